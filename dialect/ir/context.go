@@ -1,0 +1,131 @@
+package ir
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Registry is a frozen set of dialects. It always holds the builtin dialect.
+type Registry struct {
+	dialects map[string]*Dialect
+	defs     []*OpDef
+	kinds    map[string]int32
+}
+
+// NewRegistry returns a registry of the given dialects. Two dialects or two ops
+// of one name are a mistake in the program, and panic.
+func NewRegistry(dialects ...*Dialect) *Registry {
+	// Kind 0 marks an erased op.
+	r := &Registry{dialects: map[string]*Dialect{}, defs: []*OpDef{nil}, kinds: make(map[string]int32, 256)}
+	for _, d := range append([]*Dialect{builtinDialect()}, dialects...) {
+		if r.dialects[d.Name] != nil {
+			panic(fmt.Sprintf("ir: dialect %q is registered twice", d.Name))
+		}
+		r.dialects[d.Name] = d
+		for _, def := range d.Ops {
+			if r.kinds[def.Name] != 0 {
+				panic(fmt.Sprintf("ir: op %q is registered twice", def.Name))
+			}
+			r.kinds[def.Name] = int32(len(r.defs))
+			r.defs = append(r.defs, def)
+		}
+	}
+	return r
+}
+
+// Dialects lists the dialects by name.
+func (r *Registry) Dialects() []*Dialect {
+	return slices.SortedFunc(maps.Values(r.dialects), func(a, b *Dialect) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// DialectOf returns the dialect that a name such as "sdy.sharding" starts with, or nil.
+func (r *Registry) DialectOf(name string) *Dialect {
+	prefix, _, ok := strings.Cut(name, ".")
+	if !ok {
+		return nil
+	}
+	return r.dialects[prefix]
+}
+
+// Def returns the row of the named op, or nil.
+func (r *Registry) Def(name string) *OpDef { return r.defs[r.kinds[name]] }
+
+// A Context interns the types and attributes of any number of modules.
+type Context struct {
+	// AllowUnregistered admits ops, types and attributes of unknown dialects.
+	AllowUnregistered bool
+
+	reg      *Registry
+	defs     []*OpDef         // by kind: the registry's, then unregistered ones
+	unknown  map[string]int32 // the kinds of unregistered ops
+	defaults map[*PropDef]Attr
+
+	table map[string]printable // everything interned, by key
+	types []Type               // by id
+	attrs []Attr               // by id
+	key   []byte               // scratch
+	empty *DictAttr
+
+	longTuples bool // whether the printer must look for tuples to give an alias
+}
+
+// NewContext returns an empty context for the dialects of reg.
+func NewContext(reg *Registry) *Context {
+	c := &Context{
+		reg:      reg,
+		defs:     slices.Clip(reg.defs),
+		unknown:  map[string]int32{},
+		defaults: map[*PropDef]Attr{},
+		table:    map[string]printable{},
+		types:    []Type{nil},
+		attrs:    []Attr{nil},
+	}
+	c.empty = c.DictAttr(nil)
+	return c
+}
+
+// Registry returns the dialects that c knows.
+func (c *Context) Registry() *Registry { return c.reg }
+
+// kind returns the number of the named op, or 0 if c does not admit it.
+func (c *Context) kind(name string) int32 {
+	if k := c.reg.kinds[name]; k != 0 {
+		return k
+	}
+	if !c.AllowUnregistered || c.reg.DialectOf(name) != nil || name == "" {
+		return 0
+	}
+	k := c.unknown[name]
+	if k == 0 {
+		k, name = int32(len(c.defs)), strings.Clone(name)
+		c.unknown[name] = k
+		c.defs = append(c.defs, &OpDef{Name: name, Traits: Unregistered | NoTerminator | GraphRegions})
+	}
+	return k
+}
+
+// whyUnknown explains a name for which kind returned 0.
+func (c *Context) whyUnknown(name string) string {
+	if near := Nearest(name, maps.Keys(c.reg.kinds)); near != "" {
+		return fmt.Sprintf("unknown op %q; did you mean %q?", name, near)
+	}
+	if d := c.reg.DialectOf(name); d != nil {
+		return fmt.Sprintf("the %s dialect has no op %q", d.Name, name)
+	}
+	return fmt.Sprintf("op %q belongs to no registered dialect; --allow-unregistered-dialect keeps such ops if they are in the generic form", name)
+}
+
+// defaultOf returns the default value of a property that has one.
+func (c *Context) defaultOf(prop *PropDef) Attr {
+	a := c.defaults[prop]
+	if a == nil {
+		var err error
+		if a, err = c.ParseAttr(prop.Default); err != nil {
+			panic(fmt.Sprintf("ir: the default of property %q: %v", prop.Name, err))
+		}
+		c.defaults[prop] = a
+	}
+	return a
+}

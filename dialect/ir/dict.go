@@ -1,0 +1,76 @@
+package ir
+
+import (
+	"slices"
+	"strings"
+)
+
+// A NamedAttr is an entry of a dictionary.
+type NamedAttr struct {
+	Name  string
+	Value Attr
+}
+
+// A DictAttr maps names to attributes: {a = 1, b}.
+type DictAttr struct {
+	AttrBase
+	ctx     *Context
+	entries []NamedAttr
+}
+
+// DictAttr returns the dictionary of entries, in any order. Of two entries
+// with one name the later holds, and an entry whose value is nil is left out.
+func (c *Context) DictAttr(entries []NamedAttr) *DictAttr {
+	var room [8]NamedAttr
+	sorted := append(room[:0], entries...)
+	sortEntries(sorted)
+	kept, key := sorted[:0], c.newKey(keyDict)
+	for i, e := range sorted {
+		if e.Value != nil && (i+1 == len(sorted) || sorted[i+1].Name != e.Name) {
+			kept, key = append(kept, e), keyOf(keyOfString(key, e.Name), e.Value)
+		}
+	}
+	return intern(c, key, func() *DictAttr {
+		d := &DictAttr{ctx: c, entries: make([]NamedAttr, len(kept))}
+		for i, e := range kept {
+			d.entries[i] = NamedAttr{strings.Clone(e.Name), e.Value}
+			d.nest(e.Value)
+		}
+		return d
+	})
+}
+
+// Entries lists the entries by name. A nil dictionary has none.
+func (d *DictAttr) Entries() []NamedAttr {
+	if d == nil {
+		return nil
+	}
+	return d.entries
+}
+
+// Get returns the named entry's value, or nil.
+func (d *DictAttr) Get(name string) Attr {
+	entries := d.Entries()
+	for i := range entries {
+		if entries[i].Name == name {
+			return entries[i].Value
+		}
+	}
+	return nil
+}
+
+// With returns d with name set to value, or removed if value is nil.
+func (d *DictAttr) With(name string, value Attr) *DictAttr {
+	if d.Get(name) == value {
+		return d
+	}
+	var room [8]NamedAttr
+	return d.ctx.DictAttr(append(append(room[:0], d.entries...), NamedAttr{name, value}))
+}
+
+// Print implements [Attr].
+func (d *DictAttr) Print(p *Printer) { p.entries(d.entries) }
+
+func sortEntries(entries []NamedAttr) {
+	slices.SortStableFunc(entries, func(a, b NamedAttr) int { return strings.Compare(a.Name, b.Name) })
+}

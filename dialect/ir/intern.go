@@ -1,0 +1,166 @@
+package ir
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+)
+
+// A Type is the type of a value. A dialect defines one as a pointer to a struct
+// that embeds [TypeBase], and creates it through [InternType].
+type Type interface {
+	printable
+	isType()
+}
+
+// An Attr is constant data on an op. A dialect defines one as a pointer to a
+// struct that embeds [AttrBase], and creates it through [InternAttr].
+type Attr interface {
+	printable
+	isAttr()
+}
+
+type printable interface {
+	// Print writes the full syntax. Callers use Printer.Type, Printer.Attr or
+	// String, which remember the text.
+	Print(p *Printer)
+	String() string
+	// ID is a small number that is unique among the Context's types, or its attributes.
+	ID() int
+	base() *interned
+}
+
+type interned struct {
+	self printable
+	text atomic.Pointer[string] // lazy, as the text of nested or dense data can be huge
+	id   int32
+	// depth and weight (roughly the printed bytes) let the parser refuse what
+	// aliases nest or multiply past its limits.
+	depth  int32
+	weight int64
+	// volatile text depends on the printer, so the printer never takes it from the cache.
+	volatile bool
+}
+
+func (n *interned) base() *interned { return n }
+
+// ID is a small number that is unique among the Context's types, or its attributes.
+func (n *interned) ID() int { return int(n.id) }
+
+// String returns the printed form.
+func (n *interned) String() string {
+	if s := n.text.Load(); s != nil {
+		return *s
+	}
+	if n.self == nil {
+		return "<<not interned>>"
+	}
+	p := Printer{uncached: true}
+	n.self.Print(&p)
+	s := string(p.buf)
+	if !n.volatile || len(s) < 1<<12 {
+		n.text.Store(&s)
+	}
+	return s
+}
+
+// nest accounts for a child of n.
+func (n *interned) nest(child printable) {
+	c := child.base()
+	n.depth = max(n.depth, c.depth+1)
+	n.weight = min(n.weight+c.weight+2, 1<<60)
+	n.volatile = n.volatile || c.volatile
+}
+
+// TypeBase is embedded in every type.
+type TypeBase struct{ interned }
+
+func (*TypeBase) isType() {}
+
+// Equal compares by printed form, so it also works across Contexts.
+func (t *TypeBase) Equal(other Type) bool { return other != nil && t.String() == other.String() }
+
+// AttrBase is embedded in every attribute.
+type AttrBase struct{ interned }
+
+func (*AttrBase) isAttr() {}
+
+// Equal compares by printed form, so it also works across Contexts.
+func (a *AttrBase) Equal(other Attr) bool { return other != nil && a.String() == other.String() }
+
+// InternType returns the one type in c that prints as t does. The first such t
+// becomes that type, and must not change afterwards.
+func InternType[T Type](c *Context, t T) T { return internByText(c, keyType, t) }
+
+// InternAttr returns the one attribute in c that prints as a does. The first
+// such a becomes that attribute, and must not change afterwards.
+func InternAttr[T Attr](c *Context, a T) T { return internByText(c, keyAttr, a) }
+
+func internByText[T printable](c *Context, tag byte, x T) T {
+	p := Printer{buf: append(c.key[:0], tag)}
+	x.Print(&p)
+	return intern(c, p.buf, func() T {
+		text := string(p.buf[1:])
+		x.base().text.Store(&text)
+		return x
+	})
+}
+
+// Keys of composite builtins are made of their children's ids rather than their
+// text, so that nesting and aliases cost linear time. A tag starts each key.
+const (
+	keyType byte = iota
+	keyAttr
+	keyIntType
+	keyFloatType
+	keyComplex
+	keyTensor
+	keyTuple
+	keyFunc
+	keyInt
+	keyFloat
+	keyString
+	keyTypeAttr
+	keyArray
+	keyDict
+	keyDenseArray
+	keyDense
+	keyResource
+	keyLoc
+)
+
+// newKey starts a key in c's scratch space, which the next key overwrites.
+func (c *Context) newKey(tag byte) []byte { return append(c.key[:0], tag) }
+
+func keyOfInt(key []byte, v int64) []byte { return binary.AppendVarint(key, v) }
+
+func keyOfString(key []byte, s string) []byte { return append(keyOfInt(key, int64(len(s))), s...) }
+
+func keyOf(key []byte, x printable) []byte {
+	if x == nil {
+		return append(key, 0)
+	}
+	return binary.AppendUvarint(key, uint64(x.base().id))
+}
+
+// intern returns what key stands for, which create makes the first time.
+func intern[T printable](c *Context, key []byte, create func() T) T {
+	c.key = key
+	if x, ok := c.table[string(key)]; ok {
+		return x.(T)
+	}
+	owned := string(key) // create may build other keys
+	x := create()
+	n := x.base()
+	n.self = x
+	n.weight += int64(len(owned))
+	switch x := n.self.(type) {
+	case Type:
+		n.id = int32(len(c.types))
+		c.types = append(c.types, x)
+	case Attr:
+		n.id = int32(len(c.attrs))
+		c.attrs = append(c.attrs, x)
+	}
+	c.table[owned] = x
+	return x
+}

@@ -1,0 +1,189 @@
+package ir
+
+// A Dialect is a named family of ops, types and attributes.
+type Dialect struct {
+	Name string
+	Ops  []*OpDef
+
+	// ParseType and ParseAttr read what follows the mnemonic in either
+	// !name.mnemonic... or !name<mnemonic...> (# for attributes). They return
+	// nil for a mnemonic that they do not know. The result must depend on the
+	// text alone, because the parser reuses it for an equal spelling.
+	ParseType func(p *Parser, mnemonic string) Type
+	ParseAttr func(p *Parser, mnemonic string) Attr
+
+	// VerifyAttr checks a discardable attribute named "name.*" on any op. It is
+	// bound by the op's [SelfContained] trait.
+	VerifyAttr func(op Op, attr NamedAttr) error
+	// VerifyParamAttr checks such an attribute on an argument or result, of type
+	// t, of the function op.
+	VerifyParamAttr func(op Op, param Param, t Type, attr NamedAttr) error
+
+	// Constant builds an op that yields value as type t, for folding. It returns
+	// the zero Value if it cannot.
+	Constant func(b *Builder, value Attr, t Type) Value
+}
+
+// A Param names an argument or a result of a function.
+type Param struct {
+	Result bool
+	Index  int
+}
+
+// An OpDef is everything that the IR knows about one kind of op. It must not
+// change once it is in a Registry.
+type OpDef struct {
+	Name    string // with its dialect: "stablehlo.add"
+	Summary string // one line, for generated documents
+
+	// Several variadic groups among the operands, or the results, are equally long.
+	Operands   []ValueDef
+	Results    []ValueDef
+	Props      []PropDef
+	Regions    []RegionDef
+	Successors int // how many blocks it may branch to; negative for any number
+	Traits     Trait
+
+	// Format is the custom syntax, which package format compiles into Parse and
+	// Print. Both handle what follows the op's name. Without them the op has only
+	// the generic form. Print may assume that the op verifies.
+	Format string
+	Parse  func(p *Parser, s *OpState)
+	Print  func(p *Printer, op Op)
+	// ResultName and ArgName suggest SSA names, such as "cst", for results and
+	// for the arguments of entry blocks. They return "" for the default.
+	ResultName func(op Op, i int) string
+	ArgName    func(op Op, i int) string
+	// DefaultDialect is the prefix that ops directly in its regions may omit.
+	DefaultDialect string
+
+	// Infer gives the result types of an op whose operands, properties and
+	// regions match this row. It must not read the results, which a Builder adds
+	// afterwards. The verifier compares each with the written type, by Compatible
+	// if that is set and by identity otherwise.
+	Infer      func(op Op) ([]Type, error)
+	Compatible func(inferred, written Type) bool
+	// Verify checks what the table cannot say. It runs once the op matches this
+	// row and its blocks have terminators, before Infer and before the ops in its
+	// regions are verified. A plain error from either hook is placed at the op.
+	Verify func(op Op) error
+
+	// HasEffects, if set, overrides the Pure trait for one op.
+	HasEffects func(op Op) bool
+	// Fold simplifies an op with one result, without changing the IR, to an
+	// existing value or to a constant. It returns two zero values if it cannot.
+	Fold func(op Op) (Value, Attr)
+}
+
+// A ValueDef describes one operand or result, or a variadic group of them.
+type ValueDef struct {
+	Name     string
+	Kind     *TypeKind // nil allows any type
+	Variadic bool
+}
+
+// A TypeKind is a set of types.
+type TypeKind struct {
+	Name  string // completes "must be ...": "a tensor of integers"
+	Match func(Type) bool
+}
+
+// A PropDef describes a property: an attribute that belongs to the op's meaning.
+type PropDef struct {
+	Name     string
+	Kind     *AttrKind // nil allows any attribute
+	Optional bool
+	// Default is the printed form of the default value, which the custom form
+	// leaves out. A required property that has one is filled in when it is absent.
+	Default string
+}
+
+// An AttrKind is a set of attributes and, optionally, the short syntax that
+// they have where a format names the property.
+type AttrKind struct {
+	Name  string // completes "must be ...": "an array of i64"
+	Match func(Attr) bool
+	Parse func(p *Parser) Attr
+	Print func(p *Printer, a Attr)
+}
+
+// A RegionDef describes one region, or a variadic group that comes last.
+type RegionDef struct {
+	Name     string
+	Variadic bool
+}
+
+// A Trait is a set of facts about a kind of op.
+type Trait uint32
+
+const (
+	// Pure ops have no side effects, other than those of the ops in their regions.
+	Pure Trait = 1 << iota
+	// Commutative ops give the same results for any order of operands.
+	Commutative
+	// ConstantLike ops yield their "value" property.
+	ConstantLike
+	// Elementwise ops compute each element from the operands' at the same index.
+	Elementwise
+	// SameTypes ops have one type for all operands and results.
+	SameTypes
+	// Terminator ops end a block.
+	Terminator
+	// NoTerminator ops have blocks that need no terminator.
+	NoTerminator
+	// SingleBlock ops have exactly one block in each region.
+	SingleBlock
+	// GraphRegions ops allow a use before its definition in their regions.
+	GraphRegions
+	// Isolated ops have regions that use no value from outside.
+	Isolated
+	// Symbol ops are named by their "sym_name" property.
+	Symbol
+	// SymbolTable ops hold symbols with distinct names.
+	SymbolTable
+	// SelfContained ops verify by their own types and attributes, the ops around
+	// them and symbols, never by the ops that define or use their values. Of like
+	// ops without regions in one block, the verifier then checks only the first.
+	SelfContained
+	// Unregistered ops belong to no known dialect.
+	Unregistered
+)
+
+// Prop returns the row of the named property, or nil.
+func (d *OpDef) Prop(name string) *PropDef {
+	for i := range d.Props {
+		if d.Props[i].Name == name {
+			return &d.Props[i]
+		}
+	}
+	return nil
+}
+
+// groupSize is the length of each variadic group when defs describe n values.
+func groupSize(defs []ValueDef, n int) (size int, ok bool) {
+	variadic := 0
+	for i := range defs {
+		if defs[i].Variadic {
+			variadic++
+		}
+	}
+	rest := n - (len(defs) - variadic)
+	if variadic == 0 || rest < 0 {
+		return 0, rest == 0
+	}
+	return rest / variadic, rest%variadic == 0
+}
+
+// groupRange is where the values of defs[group] lie among n.
+func groupRange(defs []ValueDef, n, group int) (start, end int) {
+	size, _ := groupSize(defs, n)
+	for _, d := range defs[:group+1] {
+		start = end
+		if d.Variadic {
+			end += size
+		} else {
+			end++
+		}
+	}
+	return start, end
+}

@@ -1,0 +1,215 @@
+package ir
+
+import (
+	"maps"
+	"slices"
+)
+
+// scope holds the SSA and block names that are visible to the parser.
+type scope struct {
+	numbered []span // the values of %0, %1, ...: far cheaper than a map
+	named    map[string]span
+	defined  []string // to forget when their regions end
+	forward  map[string][]forwardUse
+	labels   map[string]*label // of the current region
+	results  []resultName      // a stack, for the ops being read
+}
+
+// A forwardUse stands in for a value that is used before it is defined.
+type forwardUse struct {
+	ref         OperandRef
+	placeholder Value
+}
+
+type label struct {
+	block    Block
+	firstUse Pos
+}
+
+type resultName struct {
+	name  string
+	pos   Pos
+	count int
+}
+
+// An OperandRef is the name of a value, before its type is known.
+type OperandRef struct {
+	name  string
+	index int
+	pos   Pos
+}
+
+// slot returns the place of a name such as %12 in numbered, or -1.
+func (p *Parser) slot(name string) int {
+	if class[name[1]]&digit == 0 || len(name) > 9 || name[1] == '0' && len(name) > 2 {
+		return -1
+	}
+	n := 0
+	for i := 1; i < len(name); i++ {
+		n = 10*n + int(name[i]-'0')
+	}
+	if n > 1024+len(p.src)/16 { // a huge number must not make a huge slice
+		return -1
+	}
+	return n
+}
+
+func (p *Parser) lookup(name string) span {
+	switch i := p.slot(name); {
+	case i < 0:
+		return p.named[name]
+	case i < len(p.numbered):
+		return p.numbered[i]
+	}
+	return span{}
+}
+
+func (p *Parser) bind(name string, values span) {
+	switch i := p.slot(name); {
+	case i >= 0:
+		if i >= len(p.numbered) {
+			p.numbered = append(p.numbered, make([]span, i+1)...)
+		}
+		p.numbered[i] = values
+	case values.n == 0:
+		delete(p.named, name)
+	default:
+		if p.named == nil {
+			p.named = map[string]span{}
+		}
+		p.named[name] = values
+	}
+}
+
+func (p *Parser) define(name string, pos Pos, values span) {
+	if old := p.lookup(name); old.n != 0 {
+		err := p.m.Errorf(locAt(int(pos)), "%s is defined twice", name)
+		first, excerpt := p.m.place(Value{p.m, old.first}.Loc())
+		err.Notes = append(err.Notes, Note{first, "it is first defined here", excerpt})
+		panic(syntaxError{err})
+	}
+	p.bind(name, values)
+	p.defined = append(p.defined, name)
+	if len(p.forward) > 0 {
+		for _, use := range p.forward[name] {
+			use.placeholder.ReplaceUses(p.Resolve(use.ref, use.placeholder.Type()))
+		}
+		delete(p.forward, name)
+	}
+}
+
+// Operand reads %name or %name#2.
+func (p *Parser) Operand() OperandRef {
+	ref := OperandRef{pos: p.Pos()}
+	ref.name = p.sigilName('%', "a value such as %0")
+	if p.peek() == '#' && class[p.at(p.pos+1)]&digit != 0 {
+		p.pos++
+		ref.index = int(min(p.Int(), MaxExpansion))
+	}
+	return ref
+}
+
+// Operands reads any number of values separated by commas, and appends them to
+// refs. It leaves a comma that no value follows.
+func (p *Parser) Operands(refs []OperandRef) []OperandRef {
+	for p.peek() == '%' {
+		refs = append(refs, p.Operand())
+		end := p.tokenEnd
+		if !p.Accept(",") || p.peek() != '%' {
+			p.advance(end)
+			break
+		}
+	}
+	return refs
+}
+
+// Resolve returns the value that ref names, which must have type t. If t is nil
+// it may have any type, but must be defined already.
+func (p *Parser) Resolve(ref OperandRef, t Type) Value {
+	values := p.lookup(ref.name)
+	if values.n == 0 {
+		if t == nil {
+			p.FailAt(ref.pos, "%s is not defined", ref.name)
+		}
+		v := Value{p.m, p.m.values.alloc(1)}
+		v.data().typ = t.base().id
+		if p.forward == nil {
+			p.forward = map[string][]forwardUse{}
+		}
+		p.forward[ref.name] = append(p.forward[ref.name], forwardUse{ref, v})
+		return v
+	}
+	if ref.index >= int(values.n) {
+		p.FailAt(ref.pos, "%s names only %s", ref.name, plural(int(values.n), "value"))
+	}
+	v := Value{p.m, values.at(ref.index)}
+	if t != nil && v.Type() != t {
+		p.FailAt(ref.pos, "%s has type %s, but is used as %s", ref.name, v.Type(), t)
+	}
+	return v
+}
+
+// AddOperands resolves refs, which need one type each, and adds them to s.
+func (p *Parser) AddOperands(s *OpState, refs []OperandRef, types []Type) {
+	if len(refs) != len(types) {
+		p.FailAt(Pos(p.opLoc.offset-1), "%s: %s given for %s", s.Name, plural(len(types), "type"), plural(len(refs), "operand"))
+	}
+	for i, ref := range refs {
+		s.Operands = append(s.Operands, p.Resolve(ref, types[i]))
+	}
+}
+
+// refuseUndefined fails at the first use after start of a name that has not been defined.
+func (p *Parser) refuseUndefined(start Pos) {
+	first := OperandRef{pos: -1}
+	for _, uses := range p.forward {
+		if ref := uses[0].ref; ref.pos >= start && (first.pos < 0 || ref.pos < first.pos) {
+			first = ref
+		}
+	}
+	if first.pos >= 0 {
+		p.FailAt(first.pos, "%s is not defined", first.name)
+	}
+}
+
+// Successor reads ^name.
+func (p *Parser) Successor() Block {
+	pos := p.Pos()
+	return p.label(p.sigilName('^', "a block such as ^bb1"), pos).block
+}
+
+func (p *Parser) label(name string, pos Pos) *label {
+	if p.labels[name] == nil {
+		if p.labels == nil {
+			p.labels = map[string]*label{}
+		}
+		p.labels[name] = &label{p.m.newBlock(), pos}
+	}
+	return p.labels[name]
+}
+
+// outerScope is what to restore after a region.
+type outerScope struct {
+	defined int
+	labels  map[string]*label
+}
+
+func (p *Parser) enterRegion() outerScope {
+	outer := outerScope{len(p.defined), p.labels}
+	p.labels = nil
+	return outer
+}
+
+func (p *Parser) leaveRegion(outer outerScope) {
+	if len(p.labels) > 0 {
+		for _, name := range slices.Sorted(maps.Keys(p.labels)) {
+			if l := p.labels[name]; !l.block.Region().Valid() {
+				p.FailAt(l.firstUse, "block %s is not defined in this region", name)
+			}
+		}
+	}
+	for _, name := range p.defined[outer.defined:] {
+		p.bind(name, span{})
+	}
+	p.defined, p.labels = p.defined[:outer.defined], outer.labels
+}

@@ -1,0 +1,99 @@
+package ir
+
+import (
+	"slices"
+	"strconv"
+)
+
+// hexAbove is the number of elements above which MLIR prints them as bytes.
+const hexAbove = 100
+
+// Print implements [Attr].
+func (a *DenseAttr) Print(p *Printer) {
+	if !a.Splat() && p.elide(a.typ) {
+		return
+	}
+	p.Text("dense<")
+	switch {
+	case len(a.data) == 0:
+	case a.Splat():
+		a.printElement(p, 0)
+	case a.typ.count > hexAbove:
+		p.hex(a.data)
+	default:
+		a.printLists(p, a.typ.shape, 0)
+	}
+	p.Text("> : ").Type(a.typ)
+}
+
+// printLists prints the elements of shape from index next on, and returns the index after them.
+func (a *DenseAttr) printLists(p *Printer, shape []int64, next int) int {
+	if len(shape) == 0 {
+		a.printElement(p, next)
+		return next + 1
+	}
+	p.Text("[")
+	for i := range int(shape[0]) {
+		next = a.printLists(p.Comma(i), shape[1:], next)
+	}
+	p.Text("]")
+	return next
+}
+
+func (a *DenseAttr) printElement(p *Printer, i int) {
+	if c, ok := a.typ.elem.(*ComplexType); ok {
+		p.Text("(").scalar(c.elem, a.bits(2*i)).Text(",").scalar(c.elem, a.bits(2*i+1)).Text(")")
+	} else {
+		p.scalar(a.typ.elem, a.bits(i))
+	}
+}
+
+// Print implements [Attr].
+func (a *ResourceAttr) Print(p *Printer) {
+	if !p.elide(a.typ) {
+		p.blobs = append(p.blobs, a.blob)
+		p.Text("dense_resource<").name(a.blob.name).Text("> : ").Type(a.typ)
+	}
+}
+
+// elide prints a stand-in for the elements of t, if the options ask for that.
+func (p *Printer) elide(t *TensorType) bool {
+	if !p.opts.Elide || t.count <= p.opts.ElideAbove {
+		return false
+	}
+	p.Text("dense_resource<" + elidedName + "> : ").Type(t)
+	return true
+}
+
+// hex writes data in pieces, so that a large constant is never whole in the buffer.
+func (p *Printer) hex(data []byte) {
+	p.Text(`"0x`)
+	for piece := range slices.Chunk(data, flushBytes/2) {
+		start := len(p.buf)
+		p.buf = slices.Grow(p.buf, 2*len(piece))[:start+2*len(piece)]
+		out := p.buf[start:]
+		for i, b := range piece {
+			out[2*i], out[2*i+1] = hexDigits[b>>4], hexDigits[b&15]
+		}
+		p.flush(flushBytes)
+	}
+	p.Text(`"`)
+}
+
+// scalar writes the value that bits have in the integer, index or float type t.
+func (p *Printer) scalar(t Type, bits uint64) *Printer {
+	switch t := t.(type) {
+	case *FloatType:
+		p.buf = appendFloat(p.buf, t, bits)
+		return p
+	case *IntType:
+		if IsBool(t) {
+			return p.Bool(bits != 0)
+		}
+		if t.Unsigned() {
+			p.buf = strconv.AppendUint(p.buf, bits, 10)
+			return p
+		}
+	}
+	return p.Int(extend(t, bits))
+}

@@ -1,0 +1,156 @@
+package ir
+
+import "strconv"
+
+// names holds the printed names of values and blocks, by id.
+type names struct {
+	values []valueName
+	blocks []int32
+	words  []string // words[0] is "", for plain numbers; words[1] is "arg"
+
+	generic bool
+	taken   map[string]bool // the suggested names that are in scope
+}
+
+// A valueName prints as %, a word, a number unless it is negative, and #index for one of a group.
+type valueName struct {
+	word   int32
+	number int32
+	group  int32 // how many results share the name; 0 if the value has no name
+	index  int32
+}
+
+// counters are the next free numbers. Sibling regions start from the same ones.
+type counters struct{ value, arg, clash int32 }
+
+// nameValues names what printing op may mention.
+func nameValues(op Op, generic bool) *names {
+	for !op.Is(Isolated) && op.Parent().Valid() {
+		op = op.Parent()
+	}
+	n := &names{
+		values: make([]valueName, op.m.values.n), blocks: make([]int32, op.m.blocks.n),
+		words: []string{"", "arg"}, generic: generic, taken: map[string]bool{},
+	}
+	var c counters
+	n.nameResults(op, &c)
+	n.nameRegions([]Op{op}, &c)
+	return n
+}
+
+// nameRegions goes backwards, as MLIR does. That shows only in the generic form,
+// where numbers are never reused.
+func (n *names) nameRegions(ops []Op, c *counters) {
+	for i := len(ops) - 1; i >= 0; i-- {
+		for k := ops[i].NumRegions() - 1; k >= 0; k-- {
+			outer := *c
+			n.nameRegion(ops[i].Region(k), c)
+			if !n.generic {
+				*c = outer
+			}
+		}
+	}
+}
+
+func (n *names) nameRegion(r Region, c *counters) {
+	firstWord, suggest := len(n.words), r.Parent().Def().ArgName
+	var nested []Op
+	for i := range r.NumBlocks() {
+		b := r.Block(i)
+		n.blocks[b.id] = int32(i)
+		for k := range b.NumArgs() {
+			word := ""
+			if i == 0 && suggest != nil && !n.generic {
+				word = suggest(r.Parent(), k)
+			}
+			if i == 0 && word == "" {
+				n.values[b.Arg(k).id] = valueName{word: 1, number: c.arg, group: 1}
+				c.arg++
+			} else {
+				n.values[b.Arg(k).id] = n.fresh(word, c)
+			}
+		}
+		for op := b.First(); op.Valid(); op = op.Next() {
+			n.nameResults(op, c)
+			if op.NumRegions() > 0 {
+				nested = append(nested, op)
+			}
+		}
+	}
+	lastWord := len(n.words)
+	n.nameRegions(nested, c)
+	for _, word := range n.words[firstWord:lastWord] {
+		delete(n.taken, word)
+	}
+}
+
+// nameResults starts a group at the first result, and at each one with a suggested name.
+func (n *names) nameResults(op Op, c *counters) {
+	results, suggest := op.data().results, op.Def().ResultName
+	var head *valueName
+	for i := range int(results.n) {
+		name, word := &n.values[results.at(i)], ""
+		if suggest != nil && !n.generic {
+			word = suggest(op, i)
+		}
+		if head == nil || word != "" {
+			*name, head = n.fresh(word, c), name
+			continue
+		}
+		head.group++
+		*name = *head
+		name.index = head.group - 1
+	}
+}
+
+func (n *names) fresh(word string, c *counters) valueName {
+	if word == "" {
+		c.value++
+		return valueName{number: c.value - 1, group: 1}
+	}
+	unique := word
+	for ; n.taken[unique]; c.clash++ {
+		unique = word + "_" + strconv.Itoa(int(c.clash))
+	}
+	n.taken[unique] = true
+	n.words = append(n.words, unique)
+	return valueName{word: int32(len(n.words) - 1), number: -1, group: 1}
+}
+
+func (p *Printer) baseName(name valueName) {
+	p.Text("%").Text(p.names.words[name.word])
+	if name.number >= 0 {
+		p.Int(int64(name.number))
+	}
+}
+
+// Value writes the name of v.
+func (p *Printer) Value(v Value) *Printer {
+	name := p.names.values[v.id]
+	if name.group == 0 {
+		return p.Text("<<unknown value>>")
+	}
+	p.baseName(name)
+	if name.group > 1 {
+		p.Text("#").Int(int64(name.index))
+	}
+	return p
+}
+
+// Successor writes the name of b.
+func (p *Printer) Successor(b Block) *Printer { return p.Text("^bb").Int(int64(p.names.blocks[b.id])) }
+
+func (p *Printer) resultNames(op Op) {
+	results := op.data().results
+	for i := 0; i < int(results.n); {
+		name := p.names.values[results.at(i)]
+		p.Comma(i).baseName(name)
+		if name.group > 1 {
+			p.Text(":").Int(int64(name.group))
+		}
+		i += int(name.group)
+	}
+	if results.n > 0 {
+		p.Text(" = ")
+	}
+}

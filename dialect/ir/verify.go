@@ -1,0 +1,188 @@
+package ir
+
+import "errors"
+
+// maxErrors bounds how many faulty functions one verification reports.
+const maxErrors = 20
+
+// Verify checks structure, dominance, isolation, traits and each op's own
+// rules. It reports the first fault of each op in the module's body, joined.
+func (m *Module) Verify() error {
+	v := verifier{m: m, scopeOf: make([]int32, m.values.n), accepted: map[opShape]struct{}{}}
+	if err := v.op(m.Op()); err != nil {
+		v.errs = append(v.errs, err)
+	}
+	if len(v.errs) == 1 {
+		return v.errs[0]
+	}
+	return errors.Join(v.errs...)
+}
+
+// Verify checks op by its own rules alone: not dominance, nor the ops in its regions.
+func (op Op) Verify() (err error) {
+	defer op.recoverHook(&err)
+	return op.verifyRules()
+}
+
+type verifier struct {
+	m *Module
+	// scopeOf holds, for each value that may be used now, the id of the nearest
+	// isolated op around it; scope is that of the op being verified.
+	scopeOf  []int32
+	scope    int32
+	accepted map[opShape]struct{}
+	errs     []error
+}
+
+// An opShape is all that a SelfContained op with few values verifies by.
+type opShape struct {
+	block, kind, props, attrs int32
+	operands                  int32
+	types                     [5]int32
+}
+
+func shapeOf(op Op) (s opShape, ok bool) {
+	d := op.data()
+	if !op.Is(SelfContained) || op.Is(Terminator|Symbol) || d.regions.n > 0 || int(d.operands.n+d.results.n) > len(s.types) {
+		return s, false
+	}
+	s = opShape{block: d.block, kind: d.kind, props: d.props, attrs: d.attrs, operands: d.operands.n}
+	for i := range d.operands.n {
+		s.types[i] = op.m.values.at(op.m.uses.at(d.operands.first + i).value).typ
+	}
+	for i := range d.results.n {
+		s.types[d.operands.n+i] = op.m.values.at(d.results.first + i).typ
+	}
+	return s, true
+}
+
+func (v *verifier) op(op Op) error {
+	if err := v.operands(op); err != nil {
+		return err
+	}
+	if err := op.verifyPlace(); err != nil {
+		return err
+	}
+	shape, memoize := shapeOf(op)
+	if memoize {
+		if _, ok := v.accepted[shape]; ok {
+			return nil
+		}
+	}
+	if err := op.Verify(); err != nil {
+		return err
+	}
+	if memoize {
+		v.accepted[shape] = struct{}{}
+	}
+	if op.Is(Isolated) {
+		defer func(outer int32) { v.scope = outer }(v.scope)
+		v.scope = op.id
+	}
+	for i := range op.NumRegions() {
+		if err := v.region(op.Region(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *verifier) operands(op Op) error {
+	for i := range op.NumOperands() {
+		operand := op.Operand(i)
+		scope, def := v.scopeOf[operand.id], operand.Def()
+		switch {
+		case scope == v.scope:
+		case scope != 0:
+			return op.Errorf("operand %d comes from outside %s, whose regions are isolated", i, v.m.op(v.scope).Name())
+		case def.Valid():
+			return op.Errorf("operand %d is not defined on every path to this use", i).NoteAt(def, "it is defined here")
+		case def != Op{}:
+			return op.Errorf("operand %d is the result of an erased op", i)
+		default:
+			return op.Errorf("operand %d is an argument of a block that does not dominate this use", i)
+		}
+	}
+	return nil
+}
+
+func (v *verifier) region(r Region) error {
+	switch parent := r.Parent(); {
+	case r.NumBlocks() == 0:
+		return nil
+	case r.NumBlocks() == 1 && parent.Is(GraphRegions):
+		return v.unordered(r, []int{0})
+	case r.NumBlocks() == 1:
+		return v.dominated(r, 0, nil)
+	}
+	children, unreachable := newFlowGraph(r).dominatorTree()
+	if err := v.dominated(r, 0, children); err != nil {
+		return err
+	}
+	return v.unordered(r, unreachable)
+}
+
+// dominated verifies a block and then, while its values are visible, the blocks that it dominates.
+func (v *verifier) dominated(r Region, index int, children [][]int) error {
+	b := r.Block(index)
+	defer v.markBlock(b, 0)
+	if err := v.block(b); err != nil {
+		return err
+	}
+	if children != nil {
+		for _, child := range children[index] {
+			if err := v.dominated(r, child, children); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// unordered verifies blocks in which any value of the region may be used.
+func (v *verifier) unordered(r Region, indices []int) error {
+	for _, b := range r.Blocks() {
+		v.markBlock(b, v.scope)
+		defer v.markBlock(b, 0)
+	}
+	for _, i := range indices {
+		if err := v.block(r.Block(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *verifier) block(b Block) error {
+	v.markArgs(b, v.scope)
+	for op := b.First(); op.Valid(); op = op.Next() {
+		if err := v.op(op); err != nil {
+			if b.Parent() != v.m.Op() || len(v.errs) == maxErrors-1 {
+				return err
+			}
+			v.errs = append(v.errs, err)
+		}
+		v.markResults(op, v.scope)
+	}
+	return nil
+}
+
+func (v *verifier) markBlock(b Block, scope int32) {
+	v.markArgs(b, scope)
+	for op := b.First(); op.Valid(); op = op.Next() {
+		v.markResults(op, scope)
+	}
+}
+
+func (v *verifier) markArgs(b Block, scope int32) {
+	for _, arg := range b.data().args {
+		v.scopeOf[arg.value] = scope
+	}
+}
+
+func (v *verifier) markResults(op Op, scope int32) {
+	results := op.data().results
+	for i := range results.n {
+		v.scopeOf[results.first+i] = scope
+	}
+}

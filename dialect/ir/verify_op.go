@@ -1,0 +1,196 @@
+package ir
+
+import "fmt"
+
+// verifyPlace checks what depends on where op is in its block.
+func (op Op) verifyPlace() error {
+	def, successors := op.Def(), op.m.successors[op.id]
+	if (def.Traits&Terminator != 0 || len(successors) > 0) && op.Next().Valid() {
+		return op.Errorf("must be the last op of its block")
+	}
+	if def.Traits&Unregistered == 0 && def.Successors >= 0 && len(successors) != def.Successors {
+		return op.Errorf("takes %s, not %d", plural(def.Successors, "successor"), len(successors))
+	}
+	for i, id := range successors {
+		if to, here := op.m.block(id), op.Block().Region(); to.Region() != here {
+			return op.Errorf("successor %d is a block of another region", i)
+		} else if to == here.Entry() {
+			return op.Errorf("successor %d is the entry block, to which nothing may branch", i)
+		}
+	}
+	return nil
+}
+
+func (op Op) verifyRules() error {
+	def := op.Def()
+	if def.Traits&Unregistered == 0 {
+		if err := op.verifyRow(); err != nil {
+			return err
+		}
+	} else if err := op.verifyBlocks(); err != nil {
+		return err
+	}
+	if def.Traits&SymbolTable != 0 {
+		if err := op.verifySymbols(); err != nil {
+			return err
+		}
+	}
+	if def.Verify != nil {
+		if err := def.Verify(op); err != nil {
+			return op.locate(err)
+		}
+	}
+	if def.Infer != nil {
+		if err := op.verifyInferred(); err != nil {
+			return err
+		}
+	}
+	for _, a := range op.Attrs().entries {
+		if d := op.m.ctx.reg.DialectOf(a.Name); d != nil && d.VerifyAttr != nil {
+			if err := d.VerifyAttr(op, a); err != nil {
+				return op.locate(err)
+			}
+		}
+	}
+	return nil
+}
+
+// verifyRow checks op against the table part of its OpDef.
+func (op Op) verifyRow() error {
+	if err := op.verifyInputs(); err != nil {
+		return err
+	}
+	if err := op.verifyValues("result", op.Def().Results, op.NumResults(), op.Result); err != nil {
+		return err
+	}
+	if op.Is(SameTypes) {
+		types := append(op.OperandTypes(), op.ResultTypes()...)
+		for _, t := range types {
+			if t != types[0] {
+				return op.Errorf("operands and results must have one type, but there are %s and %s", types[0], t)
+			}
+		}
+	}
+	return nil
+}
+
+// verifyInputs checks all that Infer may rely on.
+func (op Op) verifyInputs() error {
+	def := op.Def()
+	if err := op.verifyValues("operand", def.Operands, op.NumOperands(), op.Operand); err != nil {
+		return err
+	}
+	for i := range def.Props {
+		prop := &def.Props[i]
+		switch a := op.Props().Get(prop.Name); {
+		case a == nil && !prop.Optional:
+			return op.Errorf("attribute %q is missing", prop.Name)
+		case a != nil && prop.Kind != nil && !prop.Kind.Match(a):
+			return op.Errorf("attribute %q must be %s, not %.200s", prop.Name, prop.Kind.Name, a)
+		}
+	}
+	switch n, want := op.NumRegions(), len(def.Regions); {
+	case want > 0 && def.Regions[want-1].Variadic:
+		if n < want-1 {
+			return op.Errorf("takes at least %s, not %d", plural(want-1, "region"), n)
+		}
+	case n != want:
+		return op.Errorf("takes %s, not %d", plural(want, "region"), n)
+	}
+	return op.verifyBlocks()
+}
+
+func (op Op) verifyValues(noun string, defs []ValueDef, n int, at func(int) Value) error {
+	size, ok := groupSize(defs, n)
+	if !ok {
+		return op.Errorf("takes %s, not %d", describeCount(noun, defs), n)
+	}
+	i := 0
+	for _, d := range defs {
+		end := i + 1
+		if d.Variadic {
+			end = i + size
+		}
+		for ; i < end; i++ {
+			if t := at(i).Type(); d.Kind != nil && !d.Kind.Match(t) {
+				return op.Errorf("%s %d (%s) must be %s, not %s", noun, i, d.Name, d.Kind.Name, t)
+			}
+		}
+	}
+	return nil
+}
+
+func describeCount(noun string, defs []ValueDef) string {
+	fixed := 0
+	for _, d := range defs {
+		if !d.Variadic {
+			fixed++
+		}
+	}
+	switch groups := len(defs) - fixed; {
+	case groups == 0:
+		return plural(fixed, noun)
+	case groups == 1:
+		return "at least " + plural(fixed, noun)
+	case fixed == 0:
+		return fmt.Sprintf("%d equally long lists of %ss", groups, noun)
+	default:
+		return fmt.Sprintf("%s and %d equally long lists of them", plural(fixed, noun), groups)
+	}
+}
+
+func (op Op) verifyBlocks() error {
+	for i := range op.NumRegions() {
+		r := op.Region(i)
+		if op.Is(SingleBlock) && r.NumBlocks() != 1 {
+			return op.Errorf("region %d must have one block, not %d", i, r.NumBlocks())
+		}
+		if op.Is(NoTerminator) && r.NumBlocks() == 1 {
+			continue
+		}
+		for k := range r.NumBlocks() {
+			if last := r.Block(k).Last(); !last.Valid() {
+				return op.Errorf("a block of region %d is empty; it needs at least a terminator", i)
+			} else if !last.Is(Terminator | Unregistered) {
+				return last.Errorf("ends a block of %s, but is no terminator; is a return missing?", op.Name())
+			}
+		}
+	}
+	return nil
+}
+
+// verifySymbols also checks each symbol's row, which the ops that refer to it rely on.
+func (op Op) verifySymbols() error {
+	if op.NumRegions() != 1 || op.Region(0).NumBlocks() != 1 {
+		return op.Errorf("a symbol table needs one region of one block")
+	}
+	for inner := range op.Region(0).Entry().Ops() {
+		name := inner.SymbolName()
+		if first := op.LookupSymbol(name); name != "" && first != inner {
+			return inner.Errorf("symbol @%s is defined twice", name).NoteAt(first, "it is first defined here")
+		}
+		if inner.Is(Symbol) {
+			if err := inner.verifyRow(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (op Op) verifyInferred() error {
+	def := op.Def()
+	inferred, err := def.Infer(op)
+	if err != nil {
+		return op.locate(err)
+	}
+	if len(inferred) != op.NumResults() {
+		return op.Errorf("must have %s, not %d", plural(len(inferred), "result"), op.NumResults())
+	}
+	for i, want := range inferred {
+		if got := op.Result(i).Type(); got != want && (def.Compatible == nil || !def.Compatible(want, got)) {
+			return op.Errorf("result %d has type %s, but the operands and attributes give %s", i, got, want)
+		}
+	}
+	return nil
+}
