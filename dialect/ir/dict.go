@@ -21,6 +21,9 @@ type DictAttr struct {
 // DictAttr returns the dictionary of entries, in any order. Of two entries
 // with one name the later holds, and an entry whose value is nil is left out.
 func (c *Context) DictAttr(entries []NamedAttr) *DictAttr {
+	if len(entries) == 0 && c.empty != nil {
+		return c.empty // without a write, so printers may ask for it
+	}
 	var room [8]NamedAttr
 	sorted := append(room[:0], entries...)
 	sortEntries(sorted)
