@@ -1,0 +1,241 @@
+package tensor
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shardwright/shardwright/dialect/smallfloat"
+)
+
+const npyMagic = "\x93NUMPY"
+
+// LoadNPY reads a .npy file as [DecodeNPY] does. Its errors name the file.
+func LoadNPY(path string, hint DType) (*Tensor, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	t, err := DecodeNPY(data, hint)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return t, nil
+}
+
+// DecodeNPY decodes a .npy file of version 1, 2 or 3, in either byte order and
+// in C or Fortran order.
+//
+// The format cannot name the types that NumPy itself lacks, so hint, which may
+// be zero, says what the caller expects. It gives a meaning to opaque one-byte
+// elements, and narrows a type that [EncodeNPY] would widen if every value
+// fits. Opaque two-byte elements are bf16. Otherwise the file's type is kept.
+func DecodeNPY(data []byte, hint DType) (*Tensor, error) {
+	h, body, err := parseNPYHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	dtype, err := h.dtype(hint)
+	if err != nil {
+		return nil, err
+	}
+	if need := saturatingProduct(Count(h.shape), int64(h.size)); need != int64(len(body)) {
+		problem := "is truncated"
+		if need < int64(len(body)) {
+			problem = "holds more than one array"
+		}
+		return nil, fmt.Errorf("the file %s: a %s takes %d bytes, and %d follow the header",
+			problem, TypeString(dtype, h.shape), need, len(body))
+	}
+	t := New(dtype, h.shape...)
+	t.Parts().decode(body, h.bigEndian)
+	if h.fortran {
+		reversed := slices.Clone(h.shape)
+		slices.Reverse(reversed)
+		stored := t.Reshape(reversed...).View()
+		slices.Reverse(stored.Strides)
+		t = New(dtype, h.shape...)
+		Copy(t.View(), stored, h.shape)
+	}
+	if hint != 0 && hint != dtype && npyDescr(hint) == npyDescr(dtype) {
+		return t.narrowTo(hint), nil
+	}
+	return t, nil
+}
+
+// narrowTo returns t with a narrower type of the same storage, or t if a value would change.
+func (t *Tensor) narrowTo(dtype DType) *Tensor {
+	narrowed := &Tensor{t.shape, t.data, dtype}
+	trial := New(dtype, t.shape...)
+	for i := range t.Len() {
+		trial.SetBits(i, narrowed.Bits(i))
+	}
+	if trial.Equal(narrowed) {
+		return narrowed
+	}
+	return t
+}
+
+// EncodeNPY returns t as a .npy file. As NumPy does, it writes bf16 and the
+// formats of 8 bits or fewer as opaque elements. Integers of other widths than
+// NumPy's are widened, and so is tf32.
+func EncodeNPY(t *Tensor) []byte {
+	var dims strings.Builder
+	for _, size := range t.shape {
+		fmt.Fprintf(&dims, "%d, ", size)
+	}
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", npyDescr(t.dtype), &dims)
+	const prefix, align = len(npyMagic) + 4, 64
+	header += strings.Repeat(" ", align-1-(prefix+len(header))%align) + "\n"
+	out := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header)))
+	if f, ok := t.dtype.Format(); !ok || f == smallfloat.TF32 {
+		t = &Tensor{t.shape, t.data, t.dtype.Storage()}
+	}
+	return t.Parts().encode(append(out, header...))
+}
+
+// encodedSize returns the whole bytes that hold an element's encoding.
+func (d DType) encodedSize() int { return (d.Bits() + 7) / 8 }
+
+// storedAsEncoded reports whether elements lie in memory as their little-endian encodings.
+func (d DType) storedAsEncoded() bool {
+	return d == d.Storage() && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+}
+
+// decode fills a real tensor from encodings that each take whole bytes.
+func (t *Tensor) decode(raw []byte, bigEndian bool) {
+	if t.dtype.storedAsEncoded() && !bigEndian {
+		copy(t.data, raw)
+		return
+	}
+	size := t.dtype.encodedSize()
+	for i := range t.Len() {
+		var word [8]byte
+		copy(word[:], raw[i*size:(i+1)*size])
+		if bigEndian {
+			slices.Reverse(word[:size])
+		}
+		if t.dtype == Bool {
+			word[0] = min(word[0], 1)
+		}
+		t.SetBits(i, binary.LittleEndian.Uint64(word[:]))
+	}
+}
+
+// encode appends the little-endian encodings of a real tensor, each in whole bytes.
+func (t *Tensor) encode(out []byte) []byte {
+	if t.dtype.storedAsEncoded() {
+		return append(out, t.data...)
+	}
+	size := t.dtype.encodedSize()
+	for i := range t.Len() {
+		out = binary.LittleEndian.AppendUint64(out, t.Bits(i))[:len(out)+size]
+	}
+	return out
+}
+
+func npyDescr(d DType) string {
+	f, small := d.Format()
+	size := strconv.Itoa(d.Size())
+	switch {
+	case d == Bool:
+		return "|b1"
+	case small && f == smallfloat.F16:
+		return "<f2"
+	case small && f != smallfloat.TF32:
+		return "<V" + strconv.Itoa(d.encodedSize())
+	case d.IsFloat():
+		return "<f" + size
+	case d.IsComplex():
+		return "<c" + size
+	case d.IsSigned():
+		return "<i" + size
+	}
+	return "<u" + size
+}
+
+type npyHeader struct {
+	kind               byte // NumPy's letter for the type
+	size               int
+	bigEndian, fortran bool
+	shape              []int64
+}
+
+func (h npyHeader) dtype(hint DType) (DType, error) {
+	whole := slices.Contains([]int{1, 2, 4, 8}, h.size)
+	switch k := h.kind; {
+	case k == 'b' && h.size == 1:
+		return Bool, nil
+	case k == 'i' && whole:
+		return Int(8 * h.size), nil
+	case k == 'u' && whole:
+		return Uint(8 * h.size), nil
+	case k == 'f' && h.size == 1:
+		return Small(smallfloat.F8E5M2), nil
+	case k == 'f' && h.size == 2:
+		return Small(smallfloat.F16), nil
+	case k == 'f' && whole:
+		return classFloat | DType(8*h.size), nil
+	case k == 'c' && (h.size == 8 || h.size == 16):
+		return classComplex | DType(8*h.size), nil
+	case k == 'V' && h.size == 2:
+		return Small(smallfloat.BF16), nil
+	case k == 'V' && h.size == 1:
+		if hint != hint.Storage() && hint != Bool && hint.encodedSize() == 1 {
+			return hint, nil
+		}
+		return 0, errors.New("the elements are opaque bytes (V1), and no type of 8 bits or fewer is expected here; save the array viewed as uint8")
+	}
+	return 0, fmt.Errorf("elements of type %c%d are not supported; save booleans, integers, floats or complex numbers", h.kind, h.size)
+}
+
+// parseNPYHeader returns the header and the bytes that follow it.
+func parseNPYHeader(data []byte) (h npyHeader, body []byte, err error) {
+	rest, ok := bytes.CutPrefix(data, []byte(npyMagic))
+	if !ok {
+		return h, nil, errors.New("not a .npy file; write it with numpy.save")
+	}
+	truncated := errors.New("the file is truncated inside its header")
+	if len(rest) < 6 {
+		return h, nil, truncated
+	}
+	var length uint64
+	switch version := rest[0]; version {
+	case 1:
+		length, rest = uint64(binary.LittleEndian.Uint16(rest[2:])), rest[4:]
+	case 2, 3:
+		length, rest = uint64(binary.LittleEndian.Uint32(rest[2:])), rest[6:]
+	default:
+		return h, nil, fmt.Errorf(".npy version %d is not supported, only 1 to 3", version)
+	}
+	if length > uint64(len(rest)) {
+		return h, nil, truncated
+	}
+
+	// The header is a Python dictionary with three keys, in any order.
+	field := func(key, value string) []string {
+		return regexp.MustCompile(`['"]` + key + `['"]\s*:\s*` + value).FindStringSubmatch(string(rest[:length]))
+	}
+	descr := field("descr", `['"]([<>|=]?)([a-zA-Z])(\d{0,4})[^'"]*['"]`)
+	order, shape := field("fortran_order", `(True|False)`), field("shape", `\(([^)]*)\)`)
+	if descr == nil || order == nil || shape == nil {
+		return h, nil, errors.New("the header does not describe a plain array: it needs a simple descr, a fortran_order and a shape")
+	}
+	h.bigEndian, h.kind, h.fortran = descr[1] == ">", descr[2][0], order[1] == "True"
+	h.size, _ = strconv.Atoi(descr[3]) // a type with no size is refused by dtype
+	for _, text := range strings.Fields(strings.ReplaceAll(shape[1], ",", " ")) {
+		size, err := strconv.ParseUint(strings.TrimSuffix(text, "L"), 10, 64)
+		if err != nil || size > math.MaxInt64 {
+			return h, nil, fmt.Errorf("the header gives %q as the size of a dimension", text)
+		}
+		h.shape = append(h.shape, int64(size))
+	}
+	return h, rest[length:], nil
+}
