@@ -1,0 +1,199 @@
+package rewrite
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+)
+
+// CSE replaces each op in root that has no effects by an earlier one with the
+// same name, operands, attributes, types and regions, and erases those that are
+// unused. Discardable attributes count, so values whose shardings differ stay apart.
+//
+// An op is merged with one from its own block, from its region's entry block, or
+// from around that region unless an isolated or unregistered op is between them.
+func CSE(ctx context.Context, root ir.Op) error {
+	c := cse{cancel: canceller{ctx: ctx}, trace: traceOf(ctx), newest: map[uint64]int32{}, seen: make([]sighting, 1)}
+	_, err := c.regions(root)
+	return err
+}
+
+type cse struct {
+	cancel canceller
+	trace  tracer
+
+	// seen is a stack of the ops in scope, chained by hash. Those below floor lie
+	// outside an isolated op. Entry 0 ends the chains.
+	seen   []sighting
+	newest map[uint64]int32
+	floor  int32
+
+	// place numbers each value by its position in its block. Unlike its id, that
+	// is the same in two copies of a region, so their hashes agree.
+	place table[uint32]
+}
+
+type sighting struct {
+	op    ir.Op
+	hash  uint64
+	older int32
+}
+
+func mix(hash uint64, n int) uint64 {
+	high, low := bits.Mul64(hash^uint64(n)^0xa0761d6478bd642f, 0xe7037ed1a0b428db)
+	return high ^ low
+}
+
+// regions simplifies the regions of op, and returns a hash of what remains.
+func (c *cse) regions(op ir.Op) (hash uint64, err error) {
+	if op.Is(ir.Isolated | ir.Unregistered) {
+		defer func(floor int32) { c.floor = floor }(c.floor)
+		c.floor = int32(len(c.seen))
+	}
+	for i := range op.NumRegions() {
+		r, outside, inEntry := op.Region(i), len(c.seen), 0
+		for j := range r.NumBlocks() {
+			if hash, err = c.block(r.Block(j), mix(hash, i)); err != nil {
+				return 0, err
+			}
+			if j == 0 {
+				inEntry = len(c.seen)
+			}
+			c.forget(inEntry)
+		}
+		c.forget(outside)
+	}
+	return hash, nil
+}
+
+func (c *cse) block(b ir.Block, hash uint64) (uint64, error) {
+	var places uint32
+	number := func(v ir.Value) { places++; *c.place.at(v.ID()) = places }
+	for i := range b.NumArgs() {
+		number(b.Arg(i))
+	}
+	for op := range b.Ops() {
+		if err := c.cancel.check(); err != nil {
+			return 0, err
+		}
+		var inner uint64
+		if op.NumRegions() > 0 {
+			var err error
+			if inner, err = c.regions(op); err != nil {
+				return 0, err
+			}
+		}
+		own := c.hash(op, inner)
+		if c.simplify(op, own) {
+			continue
+		}
+		hash = mix(hash, int(own>>32^own))
+		for i := range op.NumResults() {
+			number(op.Result(i))
+		}
+	}
+	return hash, nil
+}
+
+func (c *cse) hash(op ir.Op, inner uint64) uint64 {
+	hash := mix(mix(mix(inner, op.Kind()), op.Props().ID()), op.Attrs().ID())
+	for i := range op.NumOperands() {
+		hash = mix(hash, int(*c.place.at(op.Operand(i).ID())))
+	}
+	for i := range op.NumResults() {
+		hash = mix(hash, op.Result(i).Type().ID())
+	}
+	return hash
+}
+
+// simplify erases op and reports true, or else records it if it may stand for later ops.
+func (c *cse) simplify(op ir.Op, hash uint64) bool {
+	if op.Is(ir.Terminator|ir.Symbol) || op.HasEffects() {
+		return false
+	}
+	if !op.Used() {
+		c.trace.report(op.Module(), "erase-dead", op.Name(), op.Loc())
+		op.Erase()
+		return true
+	}
+	newest := c.newest[hash]
+	for i := newest; i != 0 && i >= c.floor; i = c.seen[i].older {
+		if twin := c.seen[i].op; equivalent(twin, op) {
+			c.trace.report(op.Module(), "cse", op.Name(), op.Loc())
+			for j := range op.NumResults() {
+				op.Result(j).ReplaceUses(twin.Result(j))
+			}
+			op.Erase()
+			return true
+		}
+	}
+	c.newest[hash] = int32(len(c.seen))
+	c.seen = append(c.seen, sighting{op, hash, newest})
+	return false
+}
+
+// forget ends the scope of all but the first n ops.
+func (c *cse) forget(n int) {
+	for _, s := range slices.Backward(c.seen[n:]) {
+		if s.older == 0 {
+			delete(c.newest, s.hash)
+		} else {
+			c.newest[s.hash] = s.older
+		}
+	}
+	c.seen = c.seen[:n]
+}
+
+// equivalent reports whether a and b compute the same from the same values.
+func equivalent(a, b ir.Op) bool {
+	if a.NumRegions() == 0 {
+		return alike(a, b, nil)
+	}
+	return alike(a, b, ir.Mapping{})
+}
+
+// alike compares two ops, where inner maps the values defined so far in a's regions
+// to b's. It errs towards false for branches and for uses before definitions.
+func alike(a, b ir.Op, inner ir.Mapping) bool {
+	if a.Kind() != b.Kind() || a.Props() != b.Props() || a.Attrs() != b.Attrs() || a.Def().Successors != 0 ||
+		a.NumOperands() != b.NumOperands() || a.NumResults() != b.NumResults() || a.NumRegions() != b.NumRegions() {
+		return false
+	}
+	for i := range a.NumOperands() {
+		if inner.Of(a.Operand(i)) != b.Operand(i) {
+			return false
+		}
+	}
+	for i := range a.NumResults() {
+		if a.Result(i).Type() != b.Result(i).Type() {
+			return false
+		}
+	}
+	for i := range a.NumRegions() {
+		if !slices.EqualFunc(a.Region(i).Blocks(), b.Region(i).Blocks(), func(x, y ir.Block) bool { return alikeBlocks(x, y, inner) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func alikeBlocks(a, b ir.Block, inner ir.Mapping) bool {
+	if !slices.Equal(a.ArgTypes(), b.ArgTypes()) {
+		return false
+	}
+	for i := range a.NumArgs() {
+		inner[a.Arg(i)] = b.Arg(i)
+	}
+	x, y := a.First(), b.First()
+	for ; x.Valid() && y.Valid(); x, y = x.Next(), y.Next() {
+		if !alike(x, y, inner) {
+			return false
+		}
+		for i := range x.NumResults() {
+			inner[x.Result(i)] = y.Result(i)
+		}
+	}
+	return x == y
+}

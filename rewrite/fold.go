@@ -1,0 +1,67 @@
+package rewrite
+
+import "github.com/shardwright/shardwright/dialect/ir"
+
+// fold replaces op by what its Fold hook gives, and reports whether it did.
+func (g *greedy) fold(op ir.Op) (bool, error) {
+	hook := op.Def().Fold
+	if hook == nil || op.NumResults() != 1 || op.Is(ir.ConstantLike) {
+		return false, nil
+	}
+	v, constant := hook(op)
+	result, annotated := op.Result(0), len(op.Attrs().Entries()) > 0
+	switch {
+	case v.Valid():
+		def := v.Def()
+		if v == result || v.Type() != result.Type() || annotated && (!def.Valid() || def.NumResults() != 1 || def.Attrs() != op.Attrs()) {
+			return false, nil
+		}
+	case constant != nil && !annotated:
+		dialect := op.Context().Registry().DialectOf(op.Name())
+		if dialect == nil || dialect.Constant == nil {
+			return false, nil
+		}
+		g.matcher.aim(op)
+		b := g.matcher.rw.Builder
+		if v = dialect.Constant(b, constant, result.Type()); b.Err() != nil || !v.Valid() {
+			return false, b.Err()
+		}
+	default:
+		return false, nil
+	}
+	op.ReplaceWith(v)
+	return true, nil
+}
+
+type constantKey struct{ block, kind, props, attrs, typ int }
+
+func keyOfConstant(op ir.Op) constantKey {
+	return constantKey{op.Block().ID(), op.Kind(), op.Props().ID(), op.Attrs().ID(), op.Result(0).Type().ID()}
+}
+
+// mergeConstant replaces op by an equal constant of its block and reports true,
+// or else moves it to where it can stand for all later ones.
+func (g *greedy) mergeConstant(op ir.Op) bool {
+	if op.NumResults() != 1 || op.NumOperands() != 0 || op.NumRegions() != 0 {
+		return false
+	}
+	key := keyOfConstant(op)
+	// A pattern may have erased, changed or moved the one on record.
+	if twin := g.constants[key]; twin != op && twin.Valid() && keyOfConstant(twin) == key {
+		g.hoist(twin)
+		op.ReplaceWith(twin.Result(0))
+		return true
+	} else if twin != op {
+		g.constants[key] = op
+		g.hoist(op)
+	}
+	return false
+}
+
+// hoist makes a constant one of those that start its block.
+func (g *greedy) hoist(op ir.Op) {
+	if prev := op.Prev(); prev.Valid() && !g.state.at(prev.ID()).hoisted {
+		op.MoveTo(ir.AtStart(op.Block()))
+	}
+	g.state.at(op.ID()).hoisted = true
+}

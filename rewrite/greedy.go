@@ -1,0 +1,213 @@
+package rewrite
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+)
+
+// GreedyOptions adjust [Greedy]. The zero value is the default.
+type GreedyOptions struct {
+	// NoFold leaves the ops' Fold hooks unused and equal constants unmerged.
+	NoFold bool
+	// KeepDead keeps unused ops that have no effects.
+	KeepDead bool
+	// Budget is the most rewrites that may happen. If 0, it is 10,000 plus 16 for each op.
+	Budget int
+}
+
+// Greedy folds the ops nested in root, erases the dead ones and applies the
+// patterns, until nothing changes. If the budget runs out first, the error names
+// the patterns that were still firing.
+//
+// An op with discardable attributes, such as a sharding, folds only to the result
+// of an op with the same ones, so that none is lost. Equal constants of one block
+// become one, at its start.
+func Greedy(ctx context.Context, root ir.Op, set *Set, opts GreedyOptions) error {
+	m := root.Module()
+	g := &greedy{opts: opts, root: root, matcher: NewMatcher(ctx, m, set), constants: map[constantKey]ir.Op{}}
+	g.outer = m.SetListener(g)
+	defer m.SetListener(g.outer)
+	// The worklist follows changes two ops far. A pattern may look further, so only
+	// a sweep without any rewrite shows that the end is reached.
+	for {
+		before := g.rewrites
+		g.pushTree(root)
+		if g.opts.Budget == 0 {
+			g.opts.Budget = 10_000 + 16*len(g.queue)
+		}
+		if err := g.drain(); err != nil {
+			return err
+		}
+		if g.rewrites == before && !g.erased {
+			return nil
+		}
+		g.erased = false
+	}
+}
+
+type greedy struct {
+	opts    GreedyOptions
+	root    ir.Op
+	matcher *Matcher
+	outer   ir.Listener
+
+	queue, spare []ir.Op
+	state        table[opState] // by op id
+	constants    map[constantKey]ir.Op
+
+	edits    int        // notices from the module
+	erased   bool       // whether this sweep dropped a dead op or a twin constant
+	rewrites int        // what counts against the budget
+	recent   [32]string // the names of the last rewrites
+}
+
+type opState struct {
+	queued  bool
+	changed bool // its users have yet to be revisited
+	hoisted bool // it is the constant that stands for its equals
+}
+
+// drain visits ops first in, first out, so that an op with many operands or
+// results is revisited once for a whole wave of changes around it.
+func (g *greedy) drain() error {
+	for len(g.queue) > 0 {
+		wave := g.queue
+		g.queue = g.spare[:0]
+		for _, op := range wave {
+			g.state.at(op.ID()).queued = false
+			if op.Valid() && g.inScope(op) {
+				if err := g.visit(op); err != nil {
+					return err
+				}
+			}
+		}
+		g.spare = wave
+	}
+	return nil
+}
+
+func (g *greedy) inScope(op ir.Op) bool {
+	if g.root == op.Module().Op() {
+		return op.Block().Valid()
+	}
+	return g.root.Contains(op.Parent())
+}
+
+func (g *greedy) visit(op ir.Op) error {
+	name, loc := op.Name(), op.Loc()
+	if !g.opts.KeepDead && isDead(op) {
+		op.Erase()
+		g.erased = true
+		g.matcher.report("erase-dead", name, loc)
+		return nil
+	}
+	if !g.opts.NoFold {
+		if op.Is(ir.ConstantLike) && g.mergeConstant(op) {
+			g.erased = true
+			g.matcher.report("merge-constants", name, loc)
+			return nil
+		}
+		if folded, err := g.fold(op); err != nil {
+			return err
+		} else if folded {
+			g.matcher.report("fold", name, loc)
+			return g.spend("fold", name, loc)
+		}
+	}
+	edits := g.edits
+	pattern, ok, err := g.matcher.Apply(op)
+	switch {
+	case err != nil:
+		return err
+	case ok:
+		if op.Valid() {
+			g.Changed(op)
+		}
+		return g.spend(pattern, name, loc)
+	case g.edits != edits:
+		return op.Errorf("a pattern changed the IR and then declined; it must decide first (%s)", strings.Join(g.matcher.Declined(), "; "))
+	}
+	if s := g.state.at(op.ID()); s.changed {
+		s.changed = false
+		g.pushUsers(op)
+	}
+	return nil
+}
+
+// isDead reports whether erasing op would change nothing that can be observed.
+func isDead(op ir.Op) bool {
+	return !op.Used() && !op.Is(ir.Terminator|ir.Symbol) && !op.HasEffects()
+}
+
+func (g *greedy) spend(pattern, op string, loc ir.Loc) error {
+	g.recent[g.rewrites%len(g.recent)] = pattern
+	if g.rewrites++; g.rewrites <= g.opts.Budget {
+		return nil
+	}
+	spinning := slices.Compact(slices.Sorted(slices.Values(g.recent[:min(g.rewrites, len(g.recent))])))
+	return g.root.Module().Errorf(loc, "%s: rewriting has not settled after %d changes; still firing: %s. Make sure that they do not undo each other, or raise the budget",
+		op, g.opts.Budget, strings.Join(spinning, ", "))
+}
+
+func (g *greedy) push(op ir.Op) {
+	if s := g.state.at(op.ID()); !s.queued && op != g.root {
+		s.queued = true
+		g.queue = append(g.queue, op)
+	}
+}
+
+func (g *greedy) pushTree(op ir.Op) {
+	for inner := range op.Walk() {
+		g.push(inner)
+	}
+}
+
+func (g *greedy) pushUsers(op ir.Op) {
+	for i := range op.NumResults() {
+		for use := range op.Result(i).Uses() {
+			g.push(use.Op)
+		}
+	}
+}
+
+func (g *greedy) Inserted(op ir.Op) {
+	g.edits++
+	g.pushTree(op)
+	if g.outer != nil {
+		g.outer.Inserted(op)
+	}
+}
+
+func (g *greedy) Changed(op ir.Op) {
+	g.edits++
+	g.push(op)
+	g.state.at(op.ID()).changed = true
+	if g.outer != nil {
+		g.outer.Changed(op)
+	}
+}
+
+// Released revisits what may now be dead, and a last user, since patterns often ask for one.
+func (g *greedy) Released(v ir.Value) {
+	if last := v.HasOneUse(); last || !v.Used() {
+		if def := v.Def(); def.Valid() {
+			g.push(def)
+		}
+		if last {
+			g.push(v.FirstUse().Op)
+		}
+	}
+	if g.outer != nil {
+		g.outer.Released(v)
+	}
+}
+
+func (g *greedy) Erasing(op ir.Op) {
+	g.edits++
+	if g.outer != nil {
+		g.outer.Erasing(op)
+	}
+}
