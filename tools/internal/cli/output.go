@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Write calls write with the named file, or with stdout for "" and "-". A regular
+// file is replaced only if write succeeds, and keeps its permissions and the
+// symbolic links to it. A device, pipe or open descriptor is written directly.
+func Write(name string, stdout io.Writer, write func(io.Writer) error) error {
+	if name == "" || name == "-" || name == "/dev/stdout" {
+		return write(stdout)
+	}
+	f, target, err := create(name)
+	if err != nil {
+		return fileError("write", name, err)
+	}
+	if target != "" {
+		defer os.Remove(f.Name()) // there is nothing left to remove after the rename
+	}
+	defer f.Close()
+	if err := write(namedWriter{f, name}); err != nil {
+		return err
+	}
+	if err = f.Close(); err == nil && target != "" {
+		err = os.Rename(f.Name(), target)
+	}
+	return fileError("write", name, err)
+}
+
+// A namedWriter keeps the name of a temporary file out of errors.
+type namedWriter struct {
+	f    *os.File
+	name string
+}
+
+func (w namedWriter) Write(p []byte) (int, error) {
+	n, err := w.f.Write(p)
+	return n, fileError("write", w.name, err)
+}
+
+// create opens a new file that is to be renamed to target, or else name itself.
+func create(name string) (f *os.File, target string, err error) {
+	old, err := os.Stat(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, "", err
+	}
+	target, descriptor := followLinks(name)
+	if old != nil {
+		// Opening it also refuses a write-protected file, which a rename would replace.
+		f, err = os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil || descriptor || !old.Mode().IsRegular() {
+			return f, "", err
+		}
+		f.Close()
+	}
+	// Unlike os.CreateTemp, this gives a new file the usual permissions.
+	dir, _ := filepath.Split(target)
+	f, err = os.OpenFile(dir+".tmp-"+strconv.FormatUint(rand.Uint64(), 36), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil && old != nil {
+		_ = f.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	return f, target, err
+}
+
+// followLinks returns the path that name leads to, which need not exist, unless
+// it leads to a descriptor that the process has open.
+func followLinks(name string) (target string, descriptor bool) {
+	for range 255 {
+		if strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/") {
+			return name, true
+		}
+		link, err := os.Readlink(name)
+		if err != nil {
+			break
+		}
+		if dir, _ := filepath.Split(name); !filepath.IsAbs(link) {
+			link = dir + link // Join would resolve ".." without regard to links
+		}
+		name = link
+	}
+	return name, false
+}

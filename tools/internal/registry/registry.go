@@ -1,0 +1,35 @@
+// Package registry is the one list of the dialects and passes in our tools.
+package registry
+
+import (
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/rewrite"
+	"github.com/shardwright/shardwright/rewrite/pass"
+)
+
+// Dialects returns a registry of every dialect.
+func Dialects() *ir.Registry {
+	return ir.NewRegistry(
+		fn.Dialect(),
+	)
+}
+
+// Passes lists every pass.
+func Passes() []pass.Pass {
+	return []pass.Pass{
+		pass.Canonicalize(canonicalization),
+		pass.CSE(),
+		pass.Inline(rewrite.InlineOptions{}),
+		pass.SymbolDCE(),
+	}
+}
+
+// canonicalization lists the patterns of --canonicalize.
+func canonicalization() []rewrite.Pattern {
+	return slices.Concat[[]rewrite.Pattern](
+		nil,
+	)
+}

@@ -1,0 +1,15 @@
+// Sdy-opt reads StableHLO and Shardy text, runs passes on it, and prints the result.
+//
+// Usage:
+//
+//	sdy-opt [FILE|-] [-o OUT] [FLAGS] [PASSES]
+//
+// sdy-opt --help lists every flag, pass and option.
+package main
+
+import (
+	"github.com/shardwright/shardwright/tools/internal/registry"
+	"github.com/shardwright/shardwright/tools/opt"
+)
+
+func main() { opt.Main(registry.Dialects(), registry.Passes()) }
