@@ -56,12 +56,11 @@ func (c *config) flags() *flag.FlagSet {
 }
 
 func (c *config) setElideLimit(text string) error {
-	n, err := strconv.ParseUint(text, 10, 31)
+	n, err := strconv.ParseUint(text, 10, 63)
 	if err != nil {
 		return errors.New("it must be a number of elements")
 	}
-	// To the printer 0 means no limit. One element is a splat, which is never elided.
-	c.print.ElideAbove = max(1, int64(n))
+	c.print.Elide, c.print.ElideAbove = true, int64(n)
 	return nil
 }
 
