@@ -6,12 +6,10 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 )
 
-const castName = "builtin.unrealized_conversion_cast"
-
 // bridge builds a cast that the driver will cancel, materialize or keep at the end.
 func (d *driver) bridge(b ir.Builder, at ir.InsertPoint, from []ir.Value, to []ir.Type) ir.Op {
 	b.At = at
-	cast := b.Create(ir.OpState{Name: castName, Operands: from, Types: to})
+	cast := b.Create(ir.OpState{Name: ir.CastOp{}.OpName(), Operands: from, Types: to})
 	d.op(cast).settled = true
 	d.bridges = append(d.bridges, cast)
 	return cast

@@ -3,6 +3,7 @@ package convert
 import (
 	"slices"
 
+	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 )
 
@@ -14,47 +15,26 @@ func FuncPatterns() []Pattern {
 		return nil
 	}
 	return []Pattern{
-		{Name: "convert-signature", Op: "func.func", Rewrite: convertSignature},
-		{Name: "convert-call", Op: "func.call", Rewrite: retype},
-		{Name: "convert-return", Op: "func.return", Rewrite: retype},
+		On("convert-signature", convertSignature),
+		{Name: "convert-call", Op: fn.CallOp{}.OpName(), Rewrite: retype},
+		{Name: "convert-return", Op: fn.ReturnOp{}.OpName(), Rewrite: retype},
 	}
 }
 
-const signatureAttr = "function_type"
-
-// signature is the type of a function, and nil for any other op.
-func signature(op ir.Op) *ir.FuncType {
-	if a := ir.AttrOf[*ir.TypeAttr](op, signatureAttr); a != nil {
-		sig, _ := a.Value().(*ir.FuncType)
-		return sig
-	}
-	return nil
-}
-
-// body is the entry block of a function, or the zero Block for a declaration.
-func body(op ir.Op) ir.Block {
-	if op.NumRegions() == 0 {
-		return ir.Block{}
-	}
-	return op.Region(0).Entry()
-}
-
-func convertSignature(rw *Rewriter, f ir.Op) error {
-	sig := signature(f)
+func convertSignature(rw *Rewriter, f fn.FuncOp) error {
 	var inputs []ir.Type
 	var inputCounts []int
-	if entry := body(f); entry.Valid() {
+	if entry := f.Entry(); entry.Valid() {
 		inputCounts = rw.RetypeArgs(entry)
 		inputs = entry.ArgTypes()
 	} else {
-		inputs, inputCounts = rw.convertTypes(sig.Inputs())
+		inputs, inputCounts = rw.convertTypes(f.Type().Inputs())
 	}
-	results, resultCounts := rw.convertTypes(sig.Results())
-	rw.Retype(f)
-	c := rw.Context()
-	f.SetAttr(signatureAttr, c.TypeAttr(c.FuncType(inputs, results)))
-	spread(f, "arg_attrs", inputCounts)
-	spread(f, "res_attrs", resultCounts)
+	results, resultCounts := rw.convertTypes(f.Type().Results())
+	rw.Retype(f.Op)
+	f.SetType(rw.Context().FuncType(inputs, results))
+	f.SetArgAttrs(spread(f.ArgAttrs, inputCounts))
+	f.SetResultAttrs(spread(f.ResultAttrs, resultCounts))
 	return nil
 }
 
@@ -71,14 +51,10 @@ func (rw *Rewriter) convertTypes(types []ir.Type) (converted []ir.Type, counts [
 }
 
 // spread gives each converted parameter the attributes of the one that it comes from.
-func spread(f ir.Op, name string, counts []int) {
-	old := ir.AttrOf[*ir.ArrayAttr](f, name)
-	if old == nil {
-		return
+func spread(attrs func(i int) *ir.DictAttr, counts []int) []*ir.DictAttr {
+	var dicts []*ir.DictAttr
+	for i, n := range counts {
+		dicts = append(dicts, slices.Repeat([]*ir.DictAttr{attrs(i)}, n)...)
 	}
-	var dicts []ir.Attr
-	for i, dict := range old.Elems() {
-		dicts = append(dicts, slices.Repeat([]ir.Attr{dict}, counts[i])...)
-	}
-	f.SetAttr(name, f.Context().ArrayAttr(dicts))
+	return dicts
 }

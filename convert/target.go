@@ -3,6 +3,7 @@ package convert
 import (
 	"strings"
 
+	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 )
 
@@ -65,12 +66,12 @@ func (convert TypeConverter) Legal(op ir.Op) bool {
 	for _, v := range values {
 		check(v.Type(), v)
 	}
-	if sig := signature(op); sig != nil {
-		for _, t := range sig.Results() {
+	if f, ok := ir.As[fn.FuncOp](op); ok {
+		for _, t := range f.Type().Results() {
 			check(t, ir.Value{})
 		}
-		if !body(op).Valid() {
-			for _, t := range sig.Inputs() {
+		if !f.Entry().Valid() {
+			for _, t := range f.Type().Inputs() {
 				check(t, ir.Value{})
 			}
 		}

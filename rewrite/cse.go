@@ -8,12 +8,11 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 )
 
-// CSE replaces each op in root that has no effects by an earlier one with the
+// CSE replaces each op in root that has no effects by one that dominates it and has the
 // same name, operands, attributes, types and regions, and erases those that are
 // unused. Discardable attributes count, so values whose shardings differ stay apart.
 //
-// An op is merged with one from its own block, from its region's entry block, or
-// from around that region unless an isolated or unregistered op is between them.
+// Ops are not merged across the boundary of an isolated or unregistered op.
 func CSE(ctx context.Context, root ir.Op) error {
 	c := cse{cancel: canceller{ctx: ctx}, trace: traceOf(ctx), newest: map[uint64]int32{}, seen: make([]sighting, 1)}
 	_, err := c.regions(root)
@@ -53,19 +52,27 @@ func (c *cse) regions(op ir.Op) (hash uint64, err error) {
 		c.floor = int32(len(c.seen))
 	}
 	for i := range op.NumRegions() {
-		r, outside, inEntry := op.Region(i), len(c.seen), 0
-		for j := range r.NumBlocks() {
-			if hash, err = c.block(r.Block(j), mix(hash, i)); err != nil {
-				return 0, err
-			}
-			if j == 0 {
-				inEntry = len(c.seen)
-			}
-			c.forget(inEntry)
+		r := op.Region(i)
+		if r.NumBlocks() == 0 {
+			continue
 		}
-		c.forget(outside)
+		if hash, err = c.dominated(r, r.DominatorTree(), 0, mix(hash, i)); err != nil {
+			return 0, err
+		}
 	}
 	return hash, nil
+}
+
+// dominated simplifies a block and then, with its ops in scope, the blocks that it dominates.
+func (c *cse) dominated(r ir.Region, tree [][]int, index int, hash uint64) (uint64, error) {
+	defer c.forget(len(c.seen))
+	hash, err := c.block(r.Block(index), hash)
+	for _, child := range tree[index] {
+		if err == nil {
+			hash, err = c.dominated(r, tree, child, hash)
+		}
+	}
+	return hash, err
 }
 
 func (c *cse) block(b ir.Block, hash uint64) (uint64, error) {
@@ -157,7 +164,7 @@ func equivalent(a, b ir.Op) bool {
 // alike compares two ops, where inner maps the values defined so far in a's regions
 // to b's. It errs towards false for branches and for uses before definitions.
 func alike(a, b ir.Op, inner ir.Mapping) bool {
-	if a.Kind() != b.Kind() || a.Props() != b.Props() || a.Attrs() != b.Attrs() || a.Def().Successors != 0 ||
+	if a.Kind() != b.Kind() || a.Props() != b.Props() || a.Attrs() != b.Attrs() || len(a.Successors())+len(b.Successors()) > 0 ||
 		a.NumOperands() != b.NumOperands() || a.NumResults() != b.NumResults() || a.NumRegions() != b.NumRegions() {
 		return false
 	}

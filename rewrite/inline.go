@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 )
 
@@ -20,17 +21,15 @@ type InlineOptions struct {
 // the attribute and, if the call itself has it, for each result. i is v's index.
 type Carrier func(b *ir.Builder, v ir.Value, i int, a ir.Attr) ir.Value
 
-const (
-	maxInlinedOps   = 10_000_000
-	maxInlinedDepth = 10_000 // what the parser reads back
-	maxCallSites    = 100    // in one location
-)
+// maxCallSites bounds the calls that one location records.
+const maxCallSites = 100
 
 // Inline replaces each func.call in root by the body of its function, and erases
 // the private functions that are no longer needed. Calls remain where the function
 // is recursive, is only declared, has several blocks, or is marked no_inline.
 //
-// It refuses, before it changes anything, to create more than ten million ops.
+// It refuses, before it changes anything, to create more than [ir.MaxExpansion] ops
+// or to nest them deeper than [ir.MaxNesting].
 func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
 	in := &inliner{InlineOptions: opts, cancel: canceller{ctx: ctx}, trace: traceOf(ctx)}
 	var calls []ir.Op
@@ -44,7 +43,7 @@ func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
 	}
 	// Only the functions that stay are expanded, top down. Going bottom up would
 	// copy the end of a chain of calls once for each link.
-	l := liveness{optional: func(op ir.Op) bool { return op.Name() == "func.func" && isPrivate(op) }, dissolves: in.callee}
+	l := liveness{optional: func(op ir.Op) bool { return op.Name() == fn.FuncOp{}.OpName() && isPrivate(op) }, dissolves: in.callee}
 	if err := l.find(ctx, root); err != nil {
 		return err
 	}
@@ -60,11 +59,11 @@ func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
 			continue
 		}
 		size := in.funcs.at(in.callee(call).ID())
-		if total += size.ops; total > maxInlinedOps {
-			return call.Errorf("inlining would create more than %d ops; mark the functions that are called most with no_inline", maxInlinedOps)
+		if total += size.ops; total > ir.MaxExpansion {
+			return call.Errorf("inlining would create more than %d ops; mark the functions that are called most with no_inline", ir.MaxExpansion)
 		}
-		if depth+size.depth > maxInlinedDepth {
-			return call.Errorf("inlining would nest regions more than %d deep; mark a function on the way with no_inline", maxInlinedDepth)
+		if depth+size.depth > ir.MaxNesting {
+			return call.Errorf("inlining would nest regions more than %d deep; mark a function on the way with no_inline", ir.MaxNesting)
 		}
 		staying = append(staying, call)
 	}
@@ -93,22 +92,23 @@ type funcInfo struct {
 
 // target returns the function that op calls, if nothing but recursion can keep it from being inlined.
 func (in *inliner) target(op ir.Op) ir.Op {
-	if op.Name() != "func.call" || !in.canDissolve(op) {
+	call, ok := ir.As[fn.CallOp](op)
+	if !ok || !in.canDissolve(op) {
 		return ir.Op{}
 	}
-	f := op.LookupSymbol(ir.AttrOf[*ir.SymbolRefAttr](op, "callee").Name())
-	if f.Name() != "func.func" {
+	f := call.Callee()
+	if !f.Valid() {
 		return ir.Op{}
 	}
 	info := in.funcs.at(f.ID())
 	if !info.checked {
 		info.checked = true
-		info.suitable = f.Region(0).NumBlocks() == 1 && returns(f) && in.canDissolve(f)
+		info.suitable = f.Region(0).NumBlocks() == 1 && returns(f) && in.canDissolve(f.Op)
 	}
 	if !info.suitable {
 		return ir.Op{}
 	}
-	return f
+	return f.Op
 }
 
 // callee returns the function whose body is to replace op, or the zero Op.
@@ -120,9 +120,9 @@ func (in *inliner) callee(op ir.Op) ir.Op {
 }
 
 // returns reports whether f's only block ends by returning its operands.
-func returns(f ir.Op) bool {
-	last, sig := f.Region(0).Entry().Last(), ir.AttrOf[*ir.TypeAttr](f, "function_type").Value().(*ir.FuncType)
-	return last.Is(ir.Terminator) && len(last.Successors()) == 0 && slices.Equal(last.OperandTypes(), sig.Results())
+func returns(f fn.FuncOp) bool {
+	last := f.Entry().Last()
+	return last.Is(ir.Terminator) && len(last.Successors()) == 0 && slices.Equal(last.OperandTypes(), f.Type().Results())
 }
 
 // canDissolve reports whether a call or function has no attribute that inlining would lose.
@@ -167,7 +167,7 @@ func (in *inliner) measureRegions(op ir.Op) (ops, depth int) {
 						n, d = info.ops-1, info.depth // its terminator is not copied
 					}
 				}
-				ops, depth = min(ops+n+1, maxInlinedOps+2), max(depth, d)
+				ops, depth = min(ops+n+1, ir.MaxExpansion+2), max(depth, d)
 			}
 		}
 	}

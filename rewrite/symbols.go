@@ -20,7 +20,7 @@ func SymbolDCE(ctx context.Context, root ir.Op) error {
 }
 
 func isPrivate(op ir.Op) bool {
-	visibility := ir.AttrOf[*ir.StringAttr](op, "sym_visibility")
+	visibility := ir.AttrOf[*ir.StringAttr](op, ir.SymbolVisibilityAttr)
 	return op.Is(ir.Symbol) && visibility != nil && visibility.Value() == "private" && !op.Used()
 }
 

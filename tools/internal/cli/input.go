@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"strings"
 
@@ -17,9 +16,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 )
-
-// maxInput is the size of the largest file: offsets into it are int32.
-const maxInput = math.MaxInt32
 
 // Read returns the text of the named file, or of stdin for "-", as UTF-8
 // without a byte-order mark.
@@ -34,7 +30,7 @@ func Read(name string, stdin io.Reader) (ir.Source, error) {
 		src.Name, r = name, f
 	}
 	var err error
-	if src.Text, err = readText(r, maxInput); errors.Is(err, errTooLarge) {
+	if src.Text, err = readText(r, ir.MaxSourceBytes); errors.Is(err, errTooLarge) {
 		return src, &ir.Error{Pos: ir.Position{File: src.Name, Line: 1, Col: 1}, Message: err.Error()}
 	}
 	return src, fileError("read", src.Name, err)
