@@ -267,7 +267,11 @@ func (p *Parser) scalarBits(n number, t Type) uint64 {
 		limit /= 2
 	}
 	if v > limit {
-		p.FailAt(n.pos, "%s is out of range for type %s", p.src[n.pos:p.tokenEnd][:min(40, p.tokenEnd-int(n.pos), len(n.text)+1)], t)
+		sign := ""
+		if n.negative {
+			sign = "-"
+		}
+		p.FailAt(n.pos, "%s%.40s is out of range for type %s", sign, n.text, t)
 	}
 	if n.negative {
 		return -v
