@@ -6,14 +6,18 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // Dialects returns a registry of every dialect.
 func Dialects() *ir.Registry {
 	return ir.NewRegistry(
 		fn.Dialect(),
+		quant.Dialect(),
+		stablehlo.Dialect(),
 	)
 }
 
