@@ -1,0 +1,60 @@
+// Package command is the shardwright command, with a file for each subcommand.
+// It is apart from the main package so that lit tests can run it in process.
+package command
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/tools/internal/cli"
+	"github.com/shardwright/shardwright/tools/internal/registry"
+)
+
+const name = "shardwright"
+
+// Run runs the command with the arguments that follow its name. It returns the
+// exit status: 0 for success and 1 for any failure.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           name,
+		Short:         "Partition StableHLO programs over a mesh of devices, and run and check them",
+		Version:       cli.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(subcommands()...)
+	root.SetFlagErrorFunc(usageError)
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.ExecuteContext(ctx); err != nil {
+		cli.Report(stderr, name, err)
+		return 1
+	}
+	return 0
+}
+
+func subcommands() []*cobra.Command {
+	return []*cobra.Command{}
+}
+
+// usageError points from a mistake on the command line to the help.
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// load parses and verifies the named file, or standard input for "-", in a context of its own.
+func load(cmd *cobra.Command, file string) (*ir.Module, error) {
+	src, err := cli.Read(file, cmd.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	c := ir.NewContext(registry.Dialects())
+	c.AllowUnregistered = true // other dialects' attributes are harmless, and their ops are reported where they matter
+	return ir.Parse(c, src)
+}
