@@ -9,6 +9,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -16,6 +17,7 @@ import (
 func Dialects() *ir.Registry {
 	return ir.NewRegistry(
 		fn.Dialect(),
+		sdy.Dialect(),
 		quant.Dialect(),
 		stablehlo.Dialect(),
 	)
