@@ -1,0 +1,148 @@
+// Package local builds the code of one device: where its shard lies, masks,
+// the identities of combiners, and StableHLO collectives along mesh axes.
+//
+// Every device runs the same code, so what differs among them is computed from
+// the device's id. Values here are tiles, and carry no shardings. The code may go
+// in a per-device module, or in the body of an sdy.manual_computation whose
+// manual axes include those that it names.
+//
+// As with StableHLO's builders, a failure is recorded in the [ir.Builder].
+package local
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/stablehlo"
+)
+
+// Options say how the runtime names devices. The zero value numbers them as partitions.
+type Options struct {
+	// MeshAxesGroups describes replica groups by mesh axes instead of listing their
+	// devices, so that the program's size does not depend on the mesh's.
+	MeshAxesGroups bool
+	// With Replicas above 1, device d is partition d % Partitions of replica
+	// d / Partitions. For both, 0 means 1.
+	Replicas, Partitions int64
+}
+
+// A Grid holds what the per-device code of one module shares: the channels in
+// use, and the tables and replica groups built so far.
+type Grid struct {
+	opts    Options
+	channel int64 // the highest in use
+	attrs   map[attrKey]ir.Attr
+}
+
+// An attrKey identifies an attribute whose size grows with the mesh.
+type attrKey struct {
+	kind        attrKind
+	ref         sdy.MeshRef
+	mesh        *sdy.Mesh
+	axes        string
+	step, first int64
+}
+
+type attrKind uint8
+
+const (
+	groupsAttr attrKind = iota
+	offsetTable
+	firstTable
+)
+
+// NewGrid returns a grid whose channels come after all that m has now. Use one
+// Grid at a time for a module.
+func NewGrid(m *ir.Module, opts Options) *Grid {
+	opts.Replicas, opts.Partitions = max(opts.Replicas, 1), max(opts.Partitions, 1)
+	g := &Grid{opts: opts, attrs: map[attrKey]ir.Attr{}}
+	for op := range m.Op().Walk() {
+		if channel, ok := op.Props().Get(channelProp).(*stablehlo.Attr[stablehlo.Channel]); ok {
+			g.channel = max(g.channel, channel.Value().Handle)
+		}
+	}
+	return g
+}
+
+const channelProp = "channel_handle"
+
+// A Device builds code for whichever device of a mesh runs it.
+type Device struct {
+	b    *ir.Builder
+	grid *Grid
+	ref  sdy.MeshRef
+	mesh *sdy.Mesh
+}
+
+// Device returns a Device that builds with b. ref is how shardings refer to mesh.
+func (g *Grid) Device(b *ir.Builder, ref sdy.MeshRef, mesh *sdy.Mesh) Device {
+	o := g.opts
+	switch {
+	case mesh == nil:
+		b.Fail(errors.New("per-device code needs a mesh"))
+		mesh, _ = sdy.NewMesh(b.Context(), nil, nil)
+	case (o.Replicas > 1 || o.Partitions > 1) && !mesh.IsMaximal() &&
+		(mesh.NumDevices()%o.Replicas != 0 || mesh.NumDevices()/o.Replicas != o.Partitions):
+		b.Fail(fmt.Errorf("mesh %v has %d devices, which is not replica-count %d times partition-count %d; change the counts",
+			ref, mesh.NumDevices(), o.Replicas, o.Partitions))
+	}
+	return Device{b, g, ref, mesh}
+}
+
+// splitting returns axes without those that split nothing. It fails the builder,
+// and returns none, unless they are distinct parts of the mesh.
+func (d Device) splitting(axes []sdy.Axis) []sdy.Axis {
+	for i, a := range axes {
+		whole := d.mesh.AxisSize(sdy.Axis{Name: a.Name})
+		ok := whole > 0 && (!a.IsSub() || a.PreSize > 0 && a.Size > 0 && whole%a.PreSize == 0 && whole/a.PreSize%a.Size == 0)
+		for _, earlier := range axes[:i] {
+			ok = ok && !earlier.Conflicts(a)
+		}
+		if !ok {
+			d.b.Fail(fmt.Errorf("%s are not distinct axes of mesh %v", sdy.FormatAxes(axes), d.ref))
+			return nil
+		}
+	}
+	if axes = d.mesh.WithoutSizeOne(axes); len(axes) > 1 {
+		return d.mesh.Merge(axes)
+	}
+	return axes
+}
+
+// cached returns the attribute that build made for the same arguments before.
+func (d Device) cached(kind attrKind, axes []sdy.Axis, step, first int64, build func() ir.Attr) ir.Attr {
+	key := attrKey{kind, d.ref, d.mesh, sdy.FormatAxes(axes), step, first}
+	attr := d.grid.attrs[key]
+	if attr == nil {
+		attr = build()
+		d.grid.attrs[key] = attr
+	}
+	return attr
+}
+
+// static returns the type of x, or fails b and returns nil unless it is a tensor
+// of static shape that has the given dimensions.
+func static(b *ir.Builder, x ir.Value, dims ...int) *ir.TensorType {
+	if !x.Valid() || x.Tensor() == nil || !x.Tensor().Static() {
+		b.Fail(errors.New("per-device code needs a tensor of static shape"))
+		return nil
+	}
+	for _, dim := range dims {
+		if dim < 0 || dim >= x.Tensor().Rank() {
+			b.Fail(fmt.Errorf("%v has no dimension %d", x.Type(), dim))
+			return nil
+		}
+	}
+	return x.Tensor()
+}
+
+func denseInts(b *ir.Builder, elem ir.Type, values []int64, shape ...int64) ir.Attr {
+	attr, err := b.Context().DenseInts(b.Context().TensorType(shape, elem), values)
+	if err != nil {
+		b.Fail(err)
+		return nil
+	}
+	return attr
+}
