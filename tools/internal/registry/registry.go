@@ -10,6 +10,7 @@ import (
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/hlosharding"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -30,6 +31,7 @@ func Passes() []pass.Pass {
 		pass.CSE(),
 		pass.Inline(rewrite.InlineOptions{}),
 		pass.SymbolDCE(),
+		hlosharding.ImportPass(),
 	}
 }
 

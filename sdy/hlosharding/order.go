@@ -1,0 +1,132 @@
+package hlosharding
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/tensor"
+)
+
+// An order is a sequence of device ids: a list, or an iota, which is 0..n-1
+// reshaped to dims, transposed by perm and flattened.
+type order struct {
+	list       []int64
+	dims, perm []int64
+}
+
+func ascending(n int64) []int64 {
+	values := make([]int64, n)
+	for i := range values {
+		values[i] = int64(i)
+	}
+	return values
+}
+
+// isPermutation reports whether values holds each of 0..len-1 once.
+func isPermutation(values []int64) bool {
+	seen := make([]bool, len(values))
+	for _, v := range values {
+		if v < 0 || v >= int64(len(seen)) || seen[v] {
+			return false
+		}
+		seen[v] = true
+	}
+	return true
+}
+
+// newOrder returns the order of ids; with compact, as the shortest iota if there is one.
+func newOrder(ids []int64, compact bool) order {
+	if !compact || !isPermutation(ids) {
+		return order{list: ids}
+	}
+	digits, ok := digitsOf(inverse(ids))
+	if !ok {
+		return order{list: ids}
+	}
+	if len(digits) == 0 {
+		return order{dims: []int64{1}, perm: []int64{0}}
+	}
+	sorted := slices.SortedFunc(slices.Values(digits), func(a, b digit) int { return cmp.Compare(b.stride, a.stride) })
+	var o order
+	for i, d := range digits {
+		o.dims, o.perm = append(o.dims, sorted[i].size), append(o.perm, int64(slices.Index(sorted, d)))
+	}
+	return o
+}
+
+func inverse(permutation []int64) []int64 {
+	inv := make([]int64, len(permutation))
+	for i, v := range permutation {
+		inv[v] = int64(i)
+	}
+	return inv
+}
+
+func (o order) len() int64 {
+	if o.dims == nil {
+		return int64(len(o.list))
+	}
+	return tensor.Count(o.dims)
+}
+
+// ids returns the sequence as a new slice.
+func (o order) ids() []int64 {
+	if o.dims == nil {
+		return slices.Clone(o.list)
+	}
+	ids, strides := make([]int64, 1, o.len()), tensor.Strides(o.dims)
+	for _, d := range slices.Backward(o.perm) {
+		minor := ids
+		for i := int64(1); i < o.dims[d]; i++ {
+			for _, id := range minor {
+				ids = append(ids, i*strides[d]+id)
+			}
+		}
+	}
+	return ids
+}
+
+func (o order) String() string {
+	switch len(o.dims) {
+	case 0:
+		return joinInts(o.list)
+	case 1:
+		return "[" + joinInts(o.dims) + "]"
+	}
+	return "[" + joinInts(o.dims) + "]T(" + joinInts(o.perm) + ")"
+}
+
+// A digit is the coordinate position / stride % size.
+type digit struct{ stride, size int64 }
+
+// digitsOf returns the fewest digits, major to minor, that spell f[position] in
+// mixed radix, if there are such. f's values must be below its length.
+func digitsOf(f []int64) ([]digit, bool) {
+	var digits []digit
+	n, count := int64(len(f)), slices.Max(f)+1
+	for weight := int64(1); weight < count; {
+		// Where the value first equals the weight, this digit is 1 and all else is 0.
+		d := digit{stride: int64(slices.Index(f, weight)), size: 2}
+		if d.stride <= 0 {
+			return nil, false
+		}
+		for d.size*d.stride < n && f[d.size*d.stride] == d.size*weight {
+			d.size++
+		}
+		if n%(d.size*d.stride) != 0 {
+			return nil, false
+		}
+		digits, weight = append(digits, d), weight*d.size
+	}
+	slices.Reverse(digits)
+	for position, want := range f {
+		var got int64
+		for _, d := range digits {
+			got = got*d.size + int64(position)/d.stride%d.size
+		}
+		if got != want {
+			return nil, false
+		}
+	}
+	return digits, true
+}
