@@ -1,0 +1,48 @@
+package cost
+
+// A Collective is a way for a group of devices to exchange data.
+type Collective int
+
+// The collectives, as StableHLO has them.
+const (
+	AllGather Collective = iota
+	AllReduce
+	AllToAll
+	ReduceScatter
+	CollectivePermute
+	CollectiveBroadcast
+	CollectiveReduce
+)
+
+var collectiveNames = [...]string{
+	"all_gather", "all_reduce", "all_to_all", "reduce_scatter",
+	"collective_permute", "collective_broadcast", "collective_reduce",
+}
+
+// String returns the name of the op without its dialect, such as all_gather.
+func (c Collective) String() string {
+	if c < 0 || int(c) >= len(collectiveNames) {
+		return "unknown"
+	}
+	return collectiveNames[c]
+}
+
+// Received is the number of bytes that the busiest device receives when each
+// of groupSize devices contributes operandBytes. The group size of a
+// CollectivePermute does not matter: a target receives one operand.
+func (c Collective) Received(operandBytes, groupSize int64) float64 {
+	size, n := float64(operandBytes), float64(groupSize)
+	switch {
+	case c == CollectivePermute:
+		return size
+	case groupSize <= 1:
+		return 0
+	case c == AllGather:
+		return size * (n - 1)
+	case c == AllReduce:
+		return 2 * size * (n - 1) / n
+	case c == AllToAll || c == ReduceScatter:
+		return size * (n - 1) / n
+	}
+	return size // a broadcast or a reduction is passed along the ring once
+}
