@@ -11,6 +11,7 @@ import (
 	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -32,6 +33,8 @@ func Passes() []pass.Pass {
 		pass.Inline(rewrite.InlineOptions{}),
 		pass.SymbolDCE(),
 		hlosharding.ImportPass(),
+		rule.Populate(nil),
+		rule.Drop(),
 	}
 }
 

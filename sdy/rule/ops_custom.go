@@ -1,0 +1,108 @@
+package rule
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/stablehlo"
+)
+
+// customCall has the rules of the custom calls that XLA itself defines. Nothing
+// has verified their types, so each rule checks them.
+func customCall(b *builder) {
+	if b.result == 0 || b.result == len(b.shapes) {
+		b.misfit = true
+		return
+	}
+	lax := whole().printedAs(sdy.PassThrough)
+	switch n := b.rank(0) - 2; (stablehlo.CustomCallOp{Op: b.op}).CallTargetName() {
+	case "annotate_device_placement", "InspectSharding", "LayoutConstraint", "MoveToDevice", "MoveToHost",
+		"mhlo.erf", "X64SplitHigh", "X64SplitLow", "xla.megascale.provide_metadata":
+		b.sameShapes(elementwise)
+	case "X64Combine":
+		b.sameShapes(x64Combine)
+	case "Cholesky", "CompactWyHelper", "InvertDiagBlocksLowerTriangular", "InvertDiagBlocksUpperTriangular":
+		b.sameShapes(matrices(lax))
+	case "Eigh":
+		if b.batches(n, 2, 2, 1) {
+			b.tie(lax, site{0, n}, site{1, n})
+			b.tie(lax, site{0, n + 1}, site{1, n + 1}, site{2, n})
+		}
+	case "Qr", "QrDecompositionBlock":
+		b.reflectors(n, 1, 2)
+	case "ProductOfElementaryHouseholderReflectors":
+		b.reflectors(n, 2, 1)
+	case "mhlo.topk":
+		topK(b)
+	case "ApproxTopK", "PartialReduce":
+		approxTopK(b)
+	default:
+		b.misfit = true
+	}
+}
+
+func (b *builder) sameShapes(build func(*builder)) {
+	if b.misfit = slices.ContainsFunc(b.shapes, func(shape []int64) bool { return !slices.Equal(shape, b.shapes[0]) }); !b.misfit {
+		build(b)
+	}
+}
+
+// x64Combine joins the halves of 64-bit integers. The state of a random generator stays whole.
+func x64Combine(b *builder) {
+	state := false
+	for use := range b.op.Result(0).Uses() {
+		_, generator := ir.As[stablehlo.RngBitGeneratorOp](use.Op)
+		state = state || generator
+	}
+	b.elementwiseBut(where(whole().block(), func(int) bool { return state }))
+}
+
+// reflectors is the rule of an op between the matrices of operand 0 and of another
+// tensor, with the scales of their Householder reflectors in a third.
+func (b *builder) reflectors(batch, matrix, scales int) {
+	extra := []int{2, 2, 2}
+	if extra[scales] = 1; b.batches(batch, extra...) {
+		b.tie(whole(), site{0, batch}, site{matrix, batch})
+		b.tie(whole(), site{0, batch + 1}, site{matrix, batch + 1})
+		b.tie(whole(), site{scales, batch})
+	}
+}
+
+// approxTopK takes inputs and as many initial values, and shortens one dimension of each input.
+func approxTopK(b *builder) {
+	dim, ok := reductionDim(b.op)
+	if b.misfit = !ok || dim < 0 || dim >= int64(b.rank(0)) ||
+		slices.ContainsFunc(b.shapes, func(shape []int64) bool { return len(shape) != 0 && len(shape) != b.rank(0) }); b.misfit {
+		return
+	}
+	for d := range b.rank(0) {
+		if int64(d) != dim {
+			b.tie(free(), b.all(d)...)
+			continue
+		}
+		b.tie(whole().printedAs(sdy.PassThrough), b.across(0, b.result, d)...)
+		b.tie(whole().block(), b.across(b.result, len(b.shapes), d)...)
+	}
+}
+
+// reductionDim reads the setting from a call's configuration: a dictionary, or JSON.
+func reductionDim(op ir.Op) (int64, bool) {
+	for _, name := range []string{"mhlo.backend_config", "backend_config"} {
+		switch config := op.Attr(name).(type) {
+		case *ir.DictAttr:
+			if dim, ok := config.Get("reduction_dim").(*ir.IntAttr); ok {
+				return dim.Value(), true
+			}
+		case *ir.StringAttr:
+			var fields struct {
+				Dim *int64 `json:"reduction_dim"`
+			}
+			if json.Unmarshal([]byte(config.Value()), &fields) == nil && fields.Dim != nil {
+				return *fields.Dim, true
+			}
+		}
+	}
+	return 0, false
+}
