@@ -29,7 +29,7 @@ func (k *kinds) elementwiseOps() []*ir.OpDef {
 			Operands: syntax.Each(kind, "lhs", "rhs"), Results: values{one("result", kind)}, Format: "$lhs `,` $rhs attr-dict `:` custom<OneType>(type($lhs), type($rhs), type($result))"}
 	}
 	add := binary("add", "the sum of elements, or the OR of booleans", k.anyTensor, ir.Commutative)
-	add.Verify = verifier(AddOp.verify)
+	add.Verify, add.Infer = verifier(AddOp.verify), inferOne(AddOp.infer)
 	return []*ir.OpDef{
 		unary("abs", "the magnitude of each element", signed, inferReal),
 		unary("ceil", "each element rounded up", float, spec.Elementwise),
@@ -174,7 +174,7 @@ func (k *kinds) shapeOps() []*ir.OpDef {
 	}, {
 		Name: "transpose", Summary: "the input with its dimensions permuted", Traits: pure,
 		Operands: anyInput, Results: k.anyResult, Props: props{required("permutation", k.ints)},
-		Format: "$input `,` `dims` `=` $permutation" + signature, Infer: inferOne(TransposeOp.infer),
+		Format: "$input `,` `dims` `=` $permutation" + signature, Infer: inferOne(TransposeOp.infer), Compatible: sameAxis,
 	}}
 }
 
@@ -282,7 +282,7 @@ func (k *kinds) linalgOps() []*ir.OpDef {
 		Operands: factors, Results: k.anyResult, Props: conv(optional("padding", k.pairs)),
 		Format: "`(` operands `)` `dim_numbers` `=` custom<ConvDims>($dimension_numbers) `,` `window` `=` " +
 			"custom<Window>($window_strides, $padding, $lhs_dilation, $rhs_dilation, $window_reversal)" + signature,
-		Infer: inferOne(ConvolutionOp.infer), Compatible: spec.CompatibleShape,
+		Verify: verifyConvElems, Infer: inferOne(ConvolutionOp.infer), Compatible: spec.CompatibleShape,
 	}, {
 		Name: "dot", Summary: "the product of vectors or matrices", Traits: pure,
 		Operands: factors, Results: k.anyResult, Props: props{precision},
@@ -293,11 +293,11 @@ func (k *kinds) linalgOps() []*ir.OpDef {
 		Operands: factors, Results: k.anyResult,
 		Props:  props{required("dot_dimension_numbers", ir.KindOf[*Attr[DotDims]]("#stablehlo.dot")), precision, optional("algorithm", algorithm)},
 		Format: "$lhs `,` $rhs `,` custom<Dot>($dot_dimension_numbers, $precision_config, $algorithm)" + signature,
-		Infer:  inferOne(DotGeneralOp.infer), Compatible: spec.CompatibleShape,
+		Verify: verifier(DotGeneralOp.verify), Infer: inferOne(DotGeneralOp.infer), Compatible: spec.CompatibleShape,
 	}, {
 		Name: "dynamic_conv", Summary: "a convolution whose padding is an operand", Traits: ir.Pure,
 		Operands: values{factors[0], factors[1], one("padding", spec.Int.Ranked())}, Results: k.anyResult, Props: conv(),
-		Infer: inferOne(DynamicConvOp.infer), Compatible: spec.CompatibleShape,
+		Verify: verifyConvElems, Infer: inferOne(DynamicConvOp.infer), Compatible: spec.CompatibleShape,
 	}, {
 		Name: "einsum", Summary: "a product in Einstein's notation", Traits: pure,
 		Operands: factors, Results: k.result, Props: config, Format: "$lhs `,` $rhs `,` `config` `=` $einsum_config" + signature,

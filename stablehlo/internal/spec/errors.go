@@ -6,6 +6,7 @@ package spec
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Errorf reports a broken constraint. label is its name among the op's in the
@@ -15,6 +16,17 @@ func Errorf(label, format string, args ...any) error {
 		return fmt.Errorf(format, args...)
 	}
 	return fmt.Errorf("%s (constraint %s)", fmt.Sprintf(format, args...), label)
+}
+
+// List spells integers as the IR does.
+func List(values []int64) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ", ") }
+
+// Require reports a broken constraint unless ok. The message is fixed, so that a check that holds costs nothing.
+func Require(label string, ok bool, message string) error {
+	if !ok {
+		return Errorf(label, "%s", message)
+	}
+	return nil
 }
 
 // Len demands that the named list has n entries.
@@ -37,7 +49,11 @@ func InRange(label, name string, rank int, dims ...int64) error {
 
 // Unique demands that no number occurs twice in the lists together.
 func Unique(label, name string, lists ...[]int64) error {
-	all := slices.Concat(lists...)
+	var room [16]int64
+	all := room[:0]
+	for _, list := range lists {
+		all = append(all, list...)
+	}
 	slices.Sort(all)
 	for i := 1; i < len(all); i++ {
 		if all[i] == all[i-1] {
@@ -50,7 +66,7 @@ func Unique(label, name string, lists ...[]int64) error {
 // Increasing demands that dims is sorted and has no repeats.
 func Increasing(label, name string, dims []int64) error {
 	if !slices.IsSorted(dims) {
-		return Errorf(label, "%s must be in increasing order, not %v", name, dims)
+		return Errorf(label, "%s must be in increasing order, not %s", name, List(dims))
 	}
 	return Unique(label, name, dims)
 }

@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 )
@@ -93,7 +94,8 @@ func (d Dim) Merge(e Dim) (Dim, bool) {
 	return Dim{ir.Dynamic, min(d.Bound, e.Bound)}, true
 }
 
-func dimOf(t *ir.TensorType, i int) Dim {
+// DimOf returns dimension i of t.
+func DimOf(t *ir.TensorType, i int) Dim {
 	if b, ok := t.Encoding().(*BoundsAttr); ok && len(b.bounds) == t.Rank() {
 		return Dim{t.Dim(i), b.bounds[i]}
 	}
@@ -104,7 +106,7 @@ func dimOf(t *ir.TensorType, i int) Dim {
 func Dims(t *ir.TensorType) []Dim {
 	dims := make([]Dim, t.Rank())
 	for i := range dims {
-		dims[i] = dimOf(t, i)
+		dims[i] = DimOf(t, i)
 	}
 	return dims
 }
@@ -137,7 +139,7 @@ func ShapesMatch(a, b *ir.TensorType) bool {
 	}
 	ok := a.Rank() == b.Rank()
 	for i := 0; ok && i < a.Rank(); i++ {
-		_, ok = dimOf(a, i).Merge(dimOf(b, i))
+		_, ok = DimOf(a, i).Merge(DimOf(b, i))
 	}
 	return ok
 }
@@ -183,7 +185,7 @@ func SameShape(label, what string, values ...ir.Value) (*ir.TensorType, error) {
 		default:
 			dims := Dims(t)
 			for i := range dims {
-				dims[i], _ = dims[i].Merge(dimOf(u, i))
+				dims[i], _ = dims[i].Merge(DimOf(u, i))
 			}
 			t = TensorOf(v.Module().Context(), dims, t.Elem())
 		}
@@ -209,15 +211,19 @@ func SameType(label, what string, values ...ir.Value) (*ir.TensorType, error) {
 	return SameShape(label, what, values...)
 }
 
-// Elementwise infers the one type of an op's operands for its result.
+// Elementwise infers the one type of an op's one or two operands for its result.
 func Elementwise(op ir.Op) ([]ir.Type, error) {
-	t, err := SameType("C1", "the operands", op.Operands()...)
+	t, err := oneOperandType(op)
 	return []ir.Type{t}, err
+}
+
+func oneOperandType(op ir.Op) (*ir.TensorType, error) {
+	return SameType("C1", "the operands", op.Operand(0), op.Operand(op.NumOperands()-1))
 }
 
 // Predicate infers a boolean for each element of an op's operands.
 func Predicate(op ir.Op) ([]ir.Type, error) {
-	t, err := SameType("C1", "the operands", op.Operands()...)
+	t, err := oneOperandType(op)
 	if err != nil {
 		return nil, err
 	}
@@ -238,3 +244,21 @@ func Elements() *ir.AttrKind {
 
 // Yields returns the operands of the terminator of a region's one block.
 func Yields(r ir.Region) []ir.Type { return r.Entry().Last().OperandTypes() }
+
+// HasDims reports whether a ranked tensor can have the given dimensions at run time.
+func HasDims(t *ir.TensorType, dims []Dim) bool {
+	ok := t.Rank() == len(dims)
+	for i := 0; ok && i < len(dims); i++ {
+		_, ok = DimOf(t, i).Merge(dims[i])
+	}
+	return ok
+}
+
+// Types spells a list of types for a message.
+func Types(types []ir.Type) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.String()
+	}
+	return strings.Join(names, ", ")
+}
