@@ -192,13 +192,14 @@ func (o *outliner) manualAxes() ([]sdy.Axis, error) {
 		inner = append(inner, entry.Result(0))
 	}
 	for _, exit := range o.exits {
-		if v := exit.Operand(0); target(v.Def()) == constraintTarget {
+		if v := exit.Operand(0); v.Def().Valid() && v.Def().Attr(shardingAttr) != nil {
 			inner = append(inner, v)
 		}
 	}
 	axes := wholeAxes(o.mesh.Axes())
-	for i, v := range inner {
-		s, err := o.annotation(v.Def(), 0)
+	var first ir.Op
+	for _, v := range inner {
+		s, err := o.annotation(v.Def(), v.Index())
 		if err != nil {
 			return nil, err
 		}
@@ -206,9 +207,14 @@ func (o *outliner) manualAxes() ([]sdy.Axis, error) {
 		if err != nil {
 			return nil, v.Def().Errorf("%v", err)
 		}
-		if i > 0 && !slices.Equal(c.manual, axes) {
+		if len(c.manual) == 0 && target(v.Def()) != entryTarget {
+			continue // a replicated constant, say, suits any region
+		}
+		if !first.Valid() {
+			first = v.Def()
+		} else if !slices.Equal(c.manual, axes) {
 			return nil, v.Def().Errorf("%v has the manual axes %s, but another border of the region has %s; use one manual subgroup throughout a region",
-				s, sdy.FormatAxes(c.manual), sdy.FormatAxes(axes)).NoteAt(inner[0].Def(), "that border is here")
+				s, sdy.FormatAxes(c.manual), sdy.FormatAxes(axes)).NoteAt(first, "that border is here")
 		}
 		if axes = c.manual; len(o.mesh.Subtract(o.mesh.WithoutSizeOne(o.scope), axes)) > 0 {
 			return nil, v.Def().Errorf("%v must keep the manual axes %s of the region around it", s, sdy.FormatAxes(o.scope))

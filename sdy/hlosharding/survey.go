@@ -125,18 +125,33 @@ func (im *importer) survey(root ir.Op) error {
 			if attr == nil || im.parsed[attr] != nil {
 				continue
 			}
-			text, ok := attr.(*ir.StringAttr)
-			if !ok {
-				return op.Errorf(`%s must be a string in XLA's notation, such as "{replicated}"`, shardingAttr)
-			}
-			s, err := Parse(text.Value())
+			s, err := parseAnnotation(op, attr)
 			if err != nil {
-				return op.Errorf("cannot read %s %.200q: %v", shardingAttr, text.Value(), err)
+				return err
 			}
 			im.parsed[attr], im.sightings = s, append(im.sightings, sighting{s, op})
 		}
 	}
 	return nil
+}
+
+// parseAnnotation reads an mhlo.sharding of op. XLA also takes a serialized
+// OpSharding there, of which the empty one means replicated.
+func parseAnnotation(op ir.Op, attr ir.Attr) (*Sharding, error) {
+	text, ok := attr.(*ir.StringAttr)
+	switch {
+	case !ok:
+		return nil, op.Errorf(`%s must be a string in XLA's notation, such as "{replicated}"`, shardingAttr)
+	case text.Value() == "":
+		return &Sharding{kind: replicated}, nil
+	case text.Value()[0] == '\b': // the tag of the first field
+		return nil, op.Errorf(`%s holds a serialized OpSharding; write it as text, such as "{devices=[2,1]0,1}"`, shardingAttr)
+	}
+	s, err := Parse(text.Value())
+	if err != nil {
+		return nil, op.Errorf("cannot read %s %.200q: %v", shardingAttr, text.Value(), err)
+	}
+	return s, nil
 }
 
 // chooseMesh takes a mesh of the module that fits every sharding, or else infers one.

@@ -57,3 +57,9 @@ func.func @results(%x: tensor<4xf32>) -> tensor<4xf32> {
   %0:2 = stablehlo.custom_call @pair(%x) {mhlo.sharding = "{{devices=[2]<=[2]}, {unknown shard_as 7}}"} : (tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>)
   return %0#1 : tensor<4xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @empty_is_replicated(
+// CHECK-SAME: #sdy.sharding<@mesh, [{}]>
+func.func private @empty_is_replicated(tensor<4xf32> {mhlo.sharding = ""})

@@ -128,3 +128,8 @@ func.func @f(%x: tensor<4xf32> {mhlo.sharding = "{devices=[2]<=[2]}"}) {
   %3 = stablehlo.add %0, %2 : tensor<2xf32>
   return
 }
+
+// -----
+
+// expected-error @+1 {{holds a serialized OpSharding}}
+func.func private @f(tensor<4xf32> {mhlo.sharding = "\08\03\1A\01\02\22\02\00\01"})

@@ -87,3 +87,14 @@ func.func @interleaved(%x: tensor<4xf32> {mhlo.sharding = "{devices=[2]<=[2]}"})
   %6 = stablehlo.custom_call @SPMDShardToFullShape(%5) {mhlo.sharding = "{replicated}"} : (tensor<2xf32>) -> tensor<2xf32>
   return %2, %6 : tensor<4xf32>, tensor<2xf32>
 }
+
+// -----
+
+// With no entry, only the op before the exit says which axes are manual.
+// CHECK-LABEL: @partly_manual_iota(
+// CHECK-NEXT: sdy.manual_computation() {{.*}} manual_axes={"_axis_0"} ()
+func.func @partly_manual_iota() -> tensor<4xf32> {
+  %0 = stablehlo.iota dim = 0 {mhlo.sharding = "{devices=[2,2]<=[2,2]T(1,0) last_tile_dims={manual}}"} : tensor<2xf32>
+  %1 = stablehlo.custom_call @SPMDShardToFullShape(%0) {mhlo.sharding = "{devices=[4]<=[4]}"} : (tensor<2xf32>) -> tensor<4xf32>
+  return %1 : tensor<4xf32>
+}
