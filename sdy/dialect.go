@@ -130,7 +130,11 @@ func (k *kinds) collectiveOps() []*ir.OpDef {
 			}
 		}
 		props = append(props, ir.PropDef{Name: outShardingProp, Kind: k.sharding})
-		def := ir.OpDef{Name: name, Summary: summary, Props: props, Traits: ir.Pure, Verify: verify}
+		def := ir.OpDef{Name: name, Summary: summary, Props: props, Verify: verify}
+		// As in Shardy, only an all_to_all is erased when unused or merged with its equal.
+		if name == allToAllName {
+			def.Traits = ir.Pure
+		}
 		return identity(def, k.tensor, syntax+"$input `out_sharding` `` `=` `` $out_sharding")
 	}
 	return []*ir.OpDef{

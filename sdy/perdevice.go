@@ -28,6 +28,9 @@ func MarkPerDevice(module ir.Op, globalTypes map[string]*ir.FuncType) {
 	module.SetAttr(perDeviceAttr, c.DictAttr(entries))
 }
 
+// UnmarkPerDevice undoes [MarkPerDevice].
+func UnmarkPerDevice(module ir.Op) { module.SetAttr(perDeviceAttr, nil) }
+
 // IsPerDevice reports whether op is, or is in, a module that [MarkPerDevice] marked.
 func IsPerDevice(op ir.Op) bool {
 	for ; op.Valid(); op = op.Parent() {

@@ -12,6 +12,7 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
 	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -27,7 +28,7 @@ func Dialects() *ir.Registry {
 
 // Passes lists every pass.
 func Passes() []pass.Pass {
-	return []pass.Pass{
+	return append([]pass.Pass{
 		pass.Canonicalize(canonicalization),
 		pass.CSE(),
 		pass.Inline(rewrite.InlineOptions{}),
@@ -35,7 +36,7 @@ func Passes() []pass.Pass {
 		hlosharding.ImportPass(),
 		rule.Populate(nil),
 		rule.Drop(),
-	}
+	}, transform.Passes()...)
 }
 
 // canonicalization lists the patterns of --canonicalize.
