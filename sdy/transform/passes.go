@@ -2,6 +2,7 @@ package transform
 
 import (
 	"context"
+	"flag"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
@@ -12,6 +13,14 @@ func Passes() []pass.Pass {
 	return []pass.Pass{
 		modulePass("sdy-close-shardings", "Close every dimension and drop explicitly replicated axes", closeShardings),
 		modulePass("sdy-drop-sharding-and-mesh", "Remove shardings, meshes and the ops that only change a sharding", dropShardingAndMesh),
+		{
+			Name: "sdy-explicit-gather-scatter-batching", Summary: "Make batching dimensions of those that an iota indexes", Anchor: pass.AnyOp,
+			Options: func(fs *flag.FlagSet) pass.Func {
+				var opts BatchingOptions
+				fs.BoolVar(&opts.Thorough, "thorough", false, "Also take an iota that is the only component, or that indexes a window of size 1")
+				return func(_ context.Context, root ir.Op) error { opts.run(root); return nil }
+			},
+		},
 		modulePass("sdy-lift-inlined-meshes", "Give each distinct mesh one sdy.mesh op, and refer to it by name", liftInlinedMeshes),
 		modulePass("sdy-remove-size-one-axes", "Remove axes of size 1 from shardings and collectives", removeSizeOneAxes),
 		{

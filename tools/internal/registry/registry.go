@@ -42,6 +42,6 @@ func Passes() []pass.Pass {
 // canonicalization lists the patterns of --canonicalize.
 func canonicalization() []rewrite.Pattern {
 	return slices.Concat[[]rewrite.Pattern](
-		nil,
+		transform.Patterns(),
 	)
 }
