@@ -40,7 +40,10 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 }
 
 func subcommands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		runCommand(),
+		checkCommand(),
+	}
 }
 
 // usageError points from a mistake on the command line to the help.

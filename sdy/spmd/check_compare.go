@@ -1,0 +1,227 @@
+package spmd
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/tensor"
+	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
+	"github.com/shardwright/shardwright/sdy/shard"
+	"github.com/shardwright/shardwright/stablehlo/interp"
+)
+
+// A judge compares the results of one round.
+type judge struct {
+	*checker
+	args, wants []*tensor.Tensor
+	nearby      [][]*tensor.Tensor // the global results for slightly other arguments; made on first use
+}
+
+// compare checks each replica of result i.
+func (j *judge) compare(ctx context.Context, i int, tiles [][]*tensor.Tensor) error {
+	want, l := j.wants[i], j.placement.Results[i]
+	var accepted []shard.Piece
+	for _, pieces := range sdyinterp.Replicas(tiles, i, l) {
+		if slices.EqualFunc(pieces, accepted, func(a, b shard.Piece) bool { return a.Data.Equal(b.Data) }) {
+			continue
+		}
+		got, err := shard.Unshard(pieces, l, want.Shape())
+		if err != nil {
+			return fmt.Errorf("result %d: %w", i, err)
+		}
+		if accepted = pieces; got.Equal(want) {
+			continue
+		}
+		wrong, err := j.differences(ctx, i, got)
+		if err != nil {
+			return err
+		}
+		if len(wrong) > 0 {
+			index := want.Index(wrong[0])
+			return &Mismatch{i, holder(pieces, l, want.Shape(), index), index, got, want, len(wrong), j.args}
+		}
+	}
+	return nil
+}
+
+// holder returns the first device among pieces whose tile has the element at index.
+func holder(pieces []shard.Piece, l *shard.Layout, shape, index []int64) int64 {
+	return pieces[slices.IndexFunc(pieces, func(p shard.Piece) bool {
+		tile, _ := l.Tile(p.Device, shape)
+		for d, at := range index {
+			if at < tile.Start[d] || at >= tile.Limit[d] {
+				return false
+			}
+		}
+		return true
+	})].Device
+}
+
+// differences lists the elements of result i that are wrong. It widens the
+// tolerance step by step, as each step takes more work to justify.
+func (j *judge) differences(ctx context.Context, i int, got *tensor.Tensor) (wrong []int, err error) {
+	want, report := j.wants[i], &j.report.Results[i]
+	for at := range want.Len() {
+		if apart := distance(got, want, at); apart > 0 {
+			if wrong = append(wrong, at); !math.IsInf(apart, 0) {
+				report.MaxError = max(report.MaxError, apart)
+			}
+		}
+	}
+	if want.DType().IsInteger() || len(wrong) == 0 {
+		return wrong, nil
+	}
+	allow := func(bound func(at int) float64) (done bool) {
+		wrong = slices.DeleteFunc(wrong, func(at int) bool {
+			apart := distance(got, want, at)
+			return !math.IsInf(apart, 0) && apart <= bound(at)
+		})
+		return len(wrong) == 0
+	}
+	if t := j.opts.Tolerance; t != nil {
+		allow(func(at int) float64 { return t.Absolute + t.Relative*magnitude(want, at) })
+		return wrong, nil
+	}
+	typical := typicalMagnitude(want)
+	forPrecision := func(bits int) func(int) float64 {
+		return func(at int) float64 { return relativeTolerance(bits) * (magnitude(want, at) + typical) }
+	}
+	if allow(forPrecision(want.DType().Precision())) {
+		return nil, nil
+	}
+	bits := j.flow.precision(j.resultValue(i))
+	if bits == 0 || allow(forPrecision(bits)) {
+		return wrong, nil
+	}
+	if err := j.runNearby(ctx); err != nil {
+		return nil, err
+	}
+	allow(func(at int) (bound float64) {
+		// The median, so that the jump of a discontinuous function counts only if it is the rule.
+		moves := make([]float64, len(j.nearby))
+		for n, results := range j.nearby {
+			if slices.Equal(results[i].Shape(), want.Shape()) {
+				moves[n] = distance(results[i], want, at)
+			}
+		}
+		slices.Sort(moves)
+		if move := moves[len(moves)/2]; !math.IsInf(move, 0) {
+			bound = 4 * move
+		}
+		return bound
+	})
+	return wrong, nil
+}
+
+// relativeTolerance allows for the rounding of many ops on floats with the given significand bits.
+func relativeTolerance(bits int) float64 {
+	switch {
+	case bits > 24:
+		return 1e-9
+	case bits > 11:
+		return 2e-4
+	case bits > 8:
+		return 1e-2
+	case bits > 4:
+		return 5e-2
+	}
+	return 0.25
+}
+
+// resultValue returns the value that entry i of the results is, or is a leaf of.
+func (j *judge) resultValue(i int) ir.Value {
+	for _, v := range j.global.Entry().Last().Operands() {
+		if i -= len(interp.Flatten(v.Type())); i < 0 {
+			return v
+		}
+	}
+	return ir.Value{}
+}
+
+// runNearby runs the global program with each float argument off by up to two
+// units in its last place. Where that alone moves a result, as in a sum that
+// cancels or an ill-conditioned solve, another order of summation does too.
+func (j *judge) runNearby(ctx context.Context) error {
+	const runs = 5
+	random := rand.New(rand.NewPCG(j.opts.Seed, runs))
+	for len(j.nearby) < runs {
+		args := slices.Clone(j.args)
+		for i, t := range args {
+			if t == nil || t.DType().IsInteger() || t.DType().Precision() < 8 {
+				continue
+			}
+			args[i] = t.Clone()
+			parts, unit := args[i].Parts(), math.Ldexp(1, 1-t.DType().Precision())
+			for at := range parts.Len() {
+				parts.SetFloat(at, parts.Float(at)*(1+unit*float64(2*random.IntN(2)-1)))
+			}
+		}
+		results, err := j.whole.Run(ctx, args...)
+		if err != nil {
+			return err
+		}
+		j.nearby = append(j.nearby, results)
+	}
+	return nil
+}
+
+// distance is how far apart element at of two tensors is. It is 0 for two NaNs,
+// and infinite if only one is NaN. Complex numbers are compared part by part.
+func distance(a, b *tensor.Tensor, at int) float64 {
+	if a.DType().IsInteger() {
+		if a.Int(at) == b.Int(at) {
+			return 0
+		}
+		return max(math.Abs(a.Float(at)-b.Float(at)), 1)
+	}
+	apart := func(x, y float64) float64 {
+		if x == y || math.IsNaN(x) && math.IsNaN(y) {
+			return 0
+		} else if math.IsNaN(x - y) {
+			return math.Inf(1)
+		}
+		return math.Abs(x - y)
+	}
+	x, y := a.Complex(at), b.Complex(at)
+	return max(apart(real(x), real(y)), apart(imag(x), imag(y)))
+}
+
+func magnitude(t *tensor.Tensor, at int) float64 {
+	z := t.Complex(at)
+	return math.Hypot(real(z), imag(z))
+}
+
+func isFinite(x float64) bool { return x-x == 0 }
+
+// typicalMagnitude is the median of the finite magnitudes other than zero, or 1. A large tensor is sampled.
+func typicalMagnitude(t *tensor.Tensor) float64 {
+	var sizes []float64
+	for at, stride := 0, t.Len()>>14|1; at < t.Len(); at += stride {
+		if size := magnitude(t, at); size > 0 && isFinite(size) {
+			sizes = append(sizes, size)
+		}
+	}
+	if len(sizes) == 0 {
+		return 1
+	}
+	slices.Sort(sizes)
+	return sizes[len(sizes)/2]
+}
+
+// finiteShare is 1 for integers, tokens and empty tensors.
+func finiteShare(t *tensor.Tensor) float64 {
+	if t == nil || t.Len() == 0 || t.DType().IsInteger() {
+		return 1
+	}
+	finite, parts := 0, t.Parts()
+	for at := range parts.Len() {
+		if isFinite(parts.Float(at)) {
+			finite++
+		}
+	}
+	return float64(finite) / float64(parts.Len())
+}
