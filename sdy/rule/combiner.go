@@ -72,22 +72,17 @@ func (c Combiner) On(elem ir.Type) Combiner {
 	return c
 }
 
-// Combiners says how each result of op is merged when a dimension that op
-// reduces is split. It returns nil if op has no such merge: it reduces nothing,
-// or its body is anything but one combiner for each result, as an argmax is.
+// Combiners says how each result of op is merged along the reduction factors of
+// its rule: by its body if it is a reduce or a scatter, and else by a sum. It
+// returns nil for a body that is not one combiner for each result, as an argmax's is not.
 func Combiners(op ir.Op) []Combiner {
-	if !op.Valid() {
-		return nil
-	}
 	switch op.Name() {
-	case "stablehlo.dot", "stablehlo.dot_general", "stablehlo.einsum", "stablehlo.unary_einsum",
-		"stablehlo.convolution", "stablehlo.dynamic_conv", "stablehlo.gather", "stablehlo.dynamic_slice",
-		"stablehlo.custom_call": // the reduction factors of a written rule are sums
-		return slices.Repeat([]Combiner{Sum}, op.NumResults())
+	case "":
+		return nil
 	case stablehlo.ReduceOp{}.OpName(), stablehlo.ScatterOp{}.OpName():
 		return BodyCombiners(op.Region(0))
 	}
-	return nil
+	return slices.Repeat([]Combiner{Sum}, op.NumResults())
 }
 
 // BodyCombiners returns the combiner that the body of a reduction applies to each

@@ -4,6 +4,7 @@ package registry
 import (
 	"slices"
 
+	"github.com/shardwright/shardwright/convert/globaltolocal"
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/quant"
@@ -34,6 +35,7 @@ func Passes() []pass.Pass {
 		pass.Inline(rewrite.InlineOptions{}),
 		pass.SymbolDCE(),
 		hlosharding.ImportPass(),
+		globaltolocal.Pass(nil),
 		rule.Populate(nil),
 		rule.Drop(),
 	}, transform.Passes()...)

@@ -1,0 +1,262 @@
+package globaltolocal
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/rule"
+)
+
+const reshardRemedy = "; add the collectives that reshard it, or run --sdy-partition, which does"
+
+// A checker decides, without changing anything, whether the ops of one symbol table can be localized.
+type checker struct {
+	*plan
+	ctx      context.Context
+	rules    *rule.Table
+	set      tileSet
+	verdicts map[opKey][]rule.Partial // of the ops that Check has accepted
+	// mesh is the first that the current function spreads a value on.
+	mesh    *sdy.Mesh
+	meshRef sdy.MeshRef
+}
+
+// An opKey is all that Check reads of an op without regions or unreduced operands.
+type opKey struct {
+	kind, operands, props int32
+	tiles                 [5]int32
+	rule                  *rule.Rule
+}
+
+func check(ctx context.Context, m *ir.Module, rules *rule.Table) (*plan, error) {
+	p := &plan{
+		tiles:    make([]*tile, m.NumValueIDs()),
+		partials: map[ir.Op][]rule.Partial{}, signatures: map[ir.Op]*ir.FuncType{}, confined: map[ir.Op]*tile{},
+	}
+	return p, checkTable(ctx, p, rules, m.Op())
+}
+
+func checkTable(ctx context.Context, p *plan, rules *rule.Table, table ir.Op) error {
+	if sdy.IsPerDevice(table) {
+		return table.Errorf("the module is already the program of one device, so its tensors would shrink twice; start from the global program")
+	}
+	c := &checker{plan: p, ctx: ctx, rules: rules, set: tileSet{table, map[[2]int32]*tile{}}, verdicts: map[opKey][]rule.Partial{}}
+	// A block may use a value of a later one, so all tiles come before any op is judged.
+	if err := c.each(table, c.layOut); err != nil {
+		return err
+	}
+	return c.each(table, c.op)
+}
+
+// each visits the ops nested in parent, but not those in another symbol table.
+func (c *checker) each(parent ir.Op, visit func(ir.Op) error) error {
+	for i := range parent.NumRegions() {
+		for r, j := parent.Region(i), 0; j < r.NumBlocks(); j++ {
+			for op := r.Block(j).First(); op.Valid(); op = op.Next() {
+				err := visit(op)
+				if err == nil && op.NumRegions() > 0 && !op.Is(ir.SymbolTable) {
+					if err = c.ctx.Err(); err == nil {
+						err = c.each(op, visit)
+					}
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// layOut finds the tiles of the values that op defines.
+func (c *checker) layOut(op ir.Op) error {
+	if op.Is(ir.Symbol) {
+		c.mesh = nil
+	}
+	for i := range op.NumResults() {
+		if err := c.define(op.Result(i)); err != nil {
+			return op.Errorf("result %d: %w", i, err)
+		}
+	}
+	for i := range op.NumRegions() {
+		for _, block := range op.Region(i).Blocks() {
+			for j := range block.NumArgs() {
+				if err := c.define(block.Arg(j)); err != nil {
+					return op.Errorf("argument %d: %w", j, err)
+				}
+			}
+		}
+	}
+	if sdy.IsCollective(op) {
+		s := sdy.ShardingOf(op.Result(0))
+		if err := c.spreadOn(s.MeshRef(), s.Mesh(op)); err != nil {
+			return op.Errorf("%w", err)
+		}
+	}
+	return nil
+}
+
+func (c *checker) define(v ir.Value) error {
+	t, err := c.set.of(v.Type(), sdy.ShardingOf(v))
+	if c.tiles[v.ID()] = t; err != nil || t.whole() || t.mesh == c.mesh {
+		return err
+	}
+	return c.spreadOn(t.sharding.MeshRef(), t.mesh)
+}
+
+// spreadOn demands that the meshes of a function have the same devices.
+func (c *checker) spreadOn(ref sdy.MeshRef, mesh *sdy.Mesh) error {
+	switch {
+	case mesh.IsEmpty() || mesh.NumDevices() == 1:
+	case c.mesh == nil:
+		c.mesh, c.meshRef = mesh, ref
+	case mesh.NumDevices() != c.mesh.NumDevices():
+		return fmt.Errorf("mesh %v has %d devices, but the function also uses %v, which has %d; give them the same devices",
+			ref, mesh.NumDevices(), c.meshRef, c.mesh.NumDevices())
+	}
+	return nil
+}
+
+func (c *checker) tile(v ir.Value) *tile { return c.tiles[v.ID()] }
+
+func (c *checker) op(op ir.Op) error {
+	if op.Is(ir.Elementwise) && c.uniform(op) {
+		return nil
+	}
+	switch op.Name() {
+	case fn.FuncOp{}.OpName():
+		return c.function(fn.FuncOp{Op: op})
+	case fn.CallOp{}.OpName():
+		return c.call(fn.CallOp{Op: op})
+	case "stablehlo.while", "stablehlo.case", "stablehlo.if", "stablehlo.optimization_barrier", sdy.NamedComputationOp{}.OpName():
+		return c.edges(op)
+	case sdy.ManualComputationOp{}.OpName():
+		return c.manual(sdy.ManualComputationOp{Op: op})
+	case sdy.ShardingGroupOp{}.OpName():
+		return nil
+	}
+	switch {
+	case op.Is(ir.SymbolTable):
+		return checkTable(c.ctx, c.plan, c.rules, op)
+	case op.Is(ir.Terminator):
+		return c.terminator(op)
+	case isIdentity(op.Name()):
+		return c.identity(op)
+	case sdy.IsCollective(op):
+		if _, judged := c.partials[op]; judged { // along with the op whose result it completes
+			return nil
+		}
+		return c.collective(op, c.tile(op.Operand(0)).unreduced())
+	case op.NumResults() == 0:
+		return c.sink(op)
+	}
+	return c.computation(op)
+}
+
+// uniform reports whether all values of op are complete and laid out alike.
+func (c *checker) uniform(op ir.Op) bool {
+	if op.NumResults() != 1 {
+		return false
+	}
+	s := c.tile(op.Result(0)).sharding
+	for i := range op.NumOperands() {
+		if c.tile(op.Operand(i)).sharding != s {
+			return false
+		}
+	}
+	return op.Is(ir.Pure) && len(s.Unreduced()) == 0
+}
+
+// computation judges an op by its rule.
+func (c *checker) computation(op ir.Op) error {
+	var room [8]*sdy.Sharding
+	shardings, n := room[:0], op.NumOperands()
+	key := opKey{kind: int32(op.Kind()), operands: int32(n)}
+	whole, reusable := true, op.NumRegions() == 0 && n+op.NumResults() <= len(key.tiles)
+	for i := range n + op.NumResults() {
+		var t *tile
+		if i < n {
+			t = c.tile(op.Operand(i))
+			reusable = reusable && len(t.sharding.Unreduced()) == 0
+		} else {
+			t = c.tile(op.Result(i - n))
+		}
+		if shardings, whole = append(shardings, t.sharding), whole && t.whole(); reusable {
+			key.tiles[i] = t.id
+		}
+	}
+	if whole {
+		return nil
+	}
+	if props := op.Props(); props != nil {
+		key.props = int32(props.ID()) + 1
+	}
+	if reusable {
+		key.rule = c.rules.Of(op)
+	}
+	partials, known := c.verdicts[key]
+	if !known || !reusable {
+		var err error
+		if partials, err = c.rules.Check(op, shardings[:n], shardings[n:]); err != nil {
+			return op.Errorf("%w", err)
+		}
+		if reusable {
+			c.verdicts[key] = partials
+		}
+	}
+	if t := c.tile(op.Result(0)); t.mesh.IsMaximal() && op.HasEffects() {
+		c.confined[op] = t
+	}
+	return c.results(op, partials)
+}
+
+// sink judges an op without results. No value depends on it, so it may see tiles.
+func (c *checker) sink(op ir.Op) error {
+	place := &tile{sharding: sdy.OpSharding(op)}
+	if place.mesh = place.sharding.Mesh(op); place.mesh.IsMaximal() {
+		c.confined[op] = place
+	}
+	split := false
+	for i, v := range op.Operands() {
+		switch t := c.tile(v); {
+		case t.whole():
+		case t.mesh.IsMaximal() && c.confined[op] == nil && !split:
+			place, c.confined[op] = t, t
+		case place.mesh.IsMaximal() || t.mesh.IsMaximal():
+			if t.mesh != place.mesh {
+				return op.Errorf("the op runs on one device, but operand %d is %v%s", i, t, reshardRemedy)
+			}
+		case len(t.sharding.Unreduced()) > 0:
+			return op.Errorf("operand %d is partial along %s; complete it with sdy.all_reduce first", i, names(t.sharding.Unreduced()))
+		case op.NumRegions() > 0 || len(op.Successors()) > 0 || op.Is(ir.Unregistered) && !op.Next().Valid():
+			// It may pass the operand on to a value whose sharding is unknown.
+			return op.Errorf("operand %d is %v, but %w; gather it first", i, t, rule.ErrNoRule)
+		default:
+			split = true
+		}
+	}
+	if split {
+		op.Warnf("%v, so each device runs it on its own tile", rule.ErrNoRule)
+	}
+	return nil
+}
+
+// results checks what is left partial of each result of op. partials may be nil.
+func (c *checker) results(op ir.Op, partials []rule.Partial) error {
+	if partials != nil {
+		c.partials[op] = partials
+	}
+	for i := range op.NumResults() {
+		var actual rule.Partial
+		if partials != nil {
+			actual = partials[i]
+		}
+		if err := c.settle(op.Result(i), actual); err != nil {
+			return err
+		}
+	}
+	return nil
+}

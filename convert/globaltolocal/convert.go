@@ -1,0 +1,134 @@
+// Package globaltolocal turns a program on global tensors, with sdy shardings
+// and explicit sdy collectives, into the program that each device runs.
+//
+// It adds no communication of its own. It first checks that every op can be
+// computed from the tiles at hand, and otherwise fails at that op and leaves the
+// module as it was. Then each tensor shrinks to its tile, ops that speak of
+// position learn where their tile lies, sdy's collectives become StableHLO's,
+// and manual computations are inlined. Nothing is folded or merged.
+package globaltolocal
+
+import (
+	"context"
+	"flag"
+	"slices"
+
+	"github.com/shardwright/shardwright/convert"
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
+	"github.com/shardwright/shardwright/sdy/rule"
+)
+
+// Options adjust [Convert]. The zero value is the pass's default.
+type Options struct {
+	local.Options
+	// PerDimAllGather gathers one dimension after another, instead of all in one collective.
+	PerDimAllGather bool
+	// CombineReduceScatter scatters several dimensions in one reduce_scatter,
+	// instead of slicing the result of an all_reduce.
+	CombineReduceScatter bool
+	// Rules holds the embedder's own sharding rules. It may be nil.
+	Rules rule.Custom
+}
+
+// Flags declares the options on fs, under the names that the pass gives them.
+func (o *Options) Flags(fs *flag.FlagSet) {
+	fs.BoolVar(&o.PerDimAllGather, "per-dim-all-gather", o.PerDimAllGather, "gather one dimension after another, instead of all in one collective")
+	fs.BoolVar(&o.CombineReduceScatter, "combine-multi-dimension-reduce-scatter", o.CombineReduceScatter, "scatter several dimensions in one reduce_scatter, instead of an all_reduce and a slice")
+	fs.BoolVar(&o.MeshAxesGroups, "enable-rgv3", o.MeshAxesGroups, "describe replica groups by mesh axes, instead of listing their devices")
+	fs.Int64Var(&o.Replicas, "replica-count", max(o.Replicas, 1), "above 1, devices are numbered as replicas")
+	fs.Int64Var(&o.Partitions, "partition-count", max(o.Partitions, 1), "partitions of each replica; with one replica, 1 means as many as the mesh has devices")
+}
+
+// Pass returns sdy-convert-global-to-local, which runs [Convert]. rules may be nil.
+func Pass(rules rule.Custom) pass.Pass {
+	return pass.Pass{
+		Name:    "sdy-convert-global-to-local",
+		Summary: "turn a sharded program with explicit collectives into the program of one device",
+		Options: func(fs *flag.FlagSet) pass.Func {
+			opts := Options{Rules: rules}
+			opts.Flags(fs)
+			return func(ctx context.Context, root ir.Op) error { return Convert(ctx, root.Module(), opts) }
+		},
+	}
+}
+
+// Convert rewrites m, which must verify, as the program of one device. Meshes and
+// the shardings of functions stay, to say which tile each device has. It marks m
+// with [sdy.MarkPerDevice], and refuses a module that is marked.
+func Convert(ctx context.Context, m *ir.Module, opts Options) error {
+	if min(opts.Replicas, opts.Partitions) < 0 || max(opts.Replicas, opts.Partitions) > sdy.MaxDevices {
+		return m.Errorf(m.Op().Loc(), "replica-count and partition-count must be between 1 and %d", sdy.MaxDevices)
+	}
+	plan, err := check(ctx, m, rule.NewTable(opts.Rules))
+	if err != nil {
+		return err
+	}
+	entries := map[string]*ir.FuncType{}
+	for f := range fn.Funcs(m) {
+		if f.Public() || f.SymbolName() == "main" {
+			entries[f.SymbolName()] = f.Type()
+		}
+	}
+	l := &localizer{plan, opts, local.NewGrid(m, opts.Options)}
+	if opts.Replicas > 1 {
+		l.numberAsReplicas(m)
+	}
+	err = convert.Each(ctx, m.Op(), convert.Conversion{
+		Types: l.localType,
+		Patterns: slices.Concat(l.structurePatterns(), l.collectivePatterns(), l.sourcePatterns(),
+			l.slicePatterns(), l.reductionPatterns(), l.indexPatterns()),
+	})
+	if err != nil {
+		return err
+	}
+	sdy.MarkPerDevice(m.Op(), entries)
+	return nil
+}
+
+// A localizer holds what the patterns share. They rely on the check, and refuse nothing.
+type localizer struct {
+	*plan
+	opts Options
+	grid *local.Grid
+}
+
+// A plan is what checking a module has found out.
+type plan struct {
+	tiles []*tile // by value id
+	// partials has the ops whose results are partial and, for each sdy reduction,
+	// what it completes.
+	partials map[ir.Op][]rule.Partial
+	// signatures has the local type of each function.
+	signatures map[ir.Op]*ir.FuncType
+	// confined has the ops with effects that only the device of a maximal mesh runs.
+	confined map[ir.Op]*tile
+	manuals  []sdy.ManualComputationOp
+}
+
+func (l *localizer) localType(_ ir.Type, v ir.Value) ([]ir.Type, error) {
+	return l.tiles[v.ID()].changed, nil
+}
+
+// operand returns the tile of operand i, as it was before any conversion.
+func (l *localizer) operand(rw *convert.Rewriter, op ir.Op, i int) *tile {
+	return l.tiles[rw.OriginalOperand(op, i).ID()]
+}
+
+func (l *localizer) result(op ir.Op, i int) *tile { return l.tiles[op.Result(i).ID()] }
+
+// device builds code on the mesh of a tile that has one.
+func (l *localizer) device(rw *convert.Rewriter, t *tile) local.Device {
+	return l.grid.Device(rw.Builder, t.sharding.MeshRef(), t.mesh)
+}
+
+// on returns a pattern that cannot decline.
+func on[V ir.View](name string, localize func(rw *convert.Rewriter, op V)) convert.Pattern {
+	return convert.On(name, func(rw *convert.Rewriter, op V) error {
+		localize(rw, op)
+		return nil
+	})
+}

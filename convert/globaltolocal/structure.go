@@ -1,0 +1,145 @@
+package globaltolocal
+
+import (
+	"github.com/shardwright/shardwright/convert"
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
+	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/stablehlo"
+)
+
+func (l *localizer) structurePatterns() []convert.Pattern {
+	patterns := []convert.Pattern{
+		{Name: "retype", Rewrite: l.retype},
+		on("signature", l.function),
+		on("enter-manual-computation", enterManual),
+		on("leave-manual-computation", leaveManual),
+		on("drop-sharding-group", func(_ *convert.Rewriter, op sdy.ShardingGroupOp) { op.Erase() }),
+	}
+	for _, name := range identityOps {
+		patterns = append(patterns, convert.Pattern{Name: "forward", Op: name, Rewrite: l.forward})
+	}
+	return patterns
+}
+
+// retype serves every op that means the same on tiles.
+func (l *localizer) retype(rw *convert.Rewriter, op ir.Op) error {
+	rw.Retype(op)
+	if len(l.confined) > 0 && l.confined[op] != nil {
+		l.confine(rw, op, l.confined[op])
+	}
+	return nil
+}
+
+// retypeBare retypes an op whose attributes now speak of a tile. As upstream does, it drops the sharding.
+func retypeBare(rw *convert.Rewriter, op ir.Op) {
+	op.SetAttr(sdy.ShardingAttr, nil)
+	rw.Retype(op)
+}
+
+func (l *localizer) function(rw *convert.Rewriter, f fn.FuncOp) {
+	rw.Retype(f.Op)
+	f.SetType(l.signatures[f.Op])
+}
+
+func enterManual(_ *convert.Rewriter, op sdy.ManualComputationOp) {
+	for i, arg := range op.Body().Entry().Args() {
+		arg.ReplaceUses(op.Operand(i))
+	}
+}
+
+// leaveManual inlines a manual computation when its last op is reached, and so all others are converted.
+func leaveManual(rw *convert.Rewriter, op sdy.ReturnOp) {
+	if manual, ok := ir.As[sdy.ManualComputationOp](op.Parent()); ok {
+		results := op.Operands()
+		op.Erase()
+		manual.Body().Entry().MoveOpsTo(ir.Before(manual.Op))
+		rw.Replace(manual.Op, results...)
+	}
+}
+
+// forward removes an op that only names a sharding.
+func (l *localizer) forward(rw *convert.Rewriter, op ir.Op) error {
+	x, in := op.Operand(0), l.operand(rw, op, 0)
+	if broadcasts(op, in, l.result(op, 0)) {
+		s := sdy.ShardingOf(op.Result(0))
+		mesh := s.Mesh(op)
+		x = stablehlo.Select(rw.Builder, l.isDevice(rw, in), x, local.Identity(rw.Builder, rule.Sum, in.global))
+		x = l.grid.Device(rw.Builder, s.MeshRef(), mesh).AllReduce(x, mesh.Complement(nil), rule.Sum)
+	}
+	rw.Replace(op, x)
+	return nil
+}
+
+// isDevice returns whether this is the device of a tile on a maximal mesh.
+func (l *localizer) isDevice(rw *convert.Rewriter, t *tile) ir.Value {
+	return stablehlo.Compare(rw.Builder, l.device(rw, t).ID(), local.Int(rw.Builder, t.mesh.Device(0)), stablehlo.EQ, stablehlo.CompareDefault)
+}
+
+// confine makes only one device run op. The others get stand-ins for its results, which nothing of theirs reads.
+func (l *localizer) confine(rw *convert.Rewriter, op ir.Op, place *tile) {
+	here := l.isDevice(rw, place)
+	others := func(b *ir.Builder, _ []ir.Value) (results []ir.Value) {
+		for _, v := range op.Results() {
+			results = append(results, standIn(b, v.Type()))
+		}
+		return results
+	}
+	// The op moves in last, so that its results keep no uses but those of the branch.
+	then := stablehlo.Region(rw.Builder, nil, func(*ir.Builder, []ir.Value) []ir.Value { return op.Results() })
+	exit := then.Entry().Last()
+	for i, v := range stablehlo.If(rw.Builder, here, then, stablehlo.Region(rw.Builder, nil, others)) {
+		op.Result(i).ReplaceUsesIf(v, func(use ir.Use) bool { return use.Op != exit })
+	}
+	op.MoveTo(ir.Before(exit))
+}
+
+func standIn(b *ir.Builder, t ir.Type) ir.Value {
+	switch t := t.(type) {
+	case *ir.TensorType:
+		return local.Identity(b, rule.Sum, t)
+	case *ir.TupleType:
+		var elems []ir.Value
+		for _, elem := range t.Elems() {
+			elems = append(elems, standIn(b, elem))
+		}
+		return stablehlo.Tuple(b, elems...)
+	}
+	return stablehlo.AfterAll(b)
+}
+
+// numberAsReplicas records the counts on the module. Where each device is a
+// replica, it also makes the code in manual computations, which JAX writes for
+// partitions, name replicas.
+func (l *localizer) numberAsReplicas(m *ir.Module) {
+	c := m.Context()
+	m.Op().SetAttr("mhlo.num_replicas", c.IntAttr(c.IntType(32), l.opts.Replicas))
+	m.Op().SetAttr("mhlo.num_partitions", c.IntAttr(c.IntType(32), max(l.opts.Partitions, 1)))
+	if l.opts.Partitions > 1 {
+		return
+	}
+	var work []ir.Op
+	for _, manual := range l.manuals {
+		work = append(work, manual.Op)
+	}
+	called := map[ir.Op]bool{}
+	for i := 0; i < len(work); i++ {
+		for op := range work[i].Walk() {
+			switch op.Name() {
+			case "stablehlo.collective_permute", "stablehlo.all_to_all", "stablehlo.collective_broadcast":
+				op.SetAttr("channel_handle", nil)
+			case "stablehlo.partition_id":
+				id, t := stablehlo.ReplicaID(ir.NewBuilder(ir.Before(op), op.Loc())), l.result(op, 0)
+				l.tiles = append(l.tiles, make([]*tile, id.ID()+1-len(l.tiles))...)
+				l.tiles[id.ID()] = t
+				op.ReplaceWith(id)
+			case fn.CallOp{}.OpName():
+				if callee := (fn.CallOp{Op: op}).Callee().Op; !called[callee] {
+					called[callee], work = true, append(work, callee)
+				}
+			}
+		}
+	}
+}
