@@ -6,7 +6,12 @@ func KindOf[T Attr](name string) *AttrKind {
 }
 
 // StringKind returns the kind of strings.
-func StringKind() *AttrKind { return KindOf[*StringAttr]("a string") }
+func StringKind() *AttrKind {
+	k := KindOf[*StringAttr]("a string")
+	// In a format, the colon after a string belongs to the op and does not start a type.
+	k.Parse = func(p *Parser) Attr { return p.ctx.StringAttr(p.Quoted()) }
+	return k
+}
 
 // SymbolNameKind returns the kind of strings whose short form is @name.
 func SymbolNameKind() *AttrKind {
