@@ -43,6 +43,8 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		runCommand(),
 		checkCommand(),
+		shardCommand(),
+		unshardCommand(),
 	}
 }
 
