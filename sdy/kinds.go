@@ -120,3 +120,25 @@ func directives() map[string]format.Directive {
 		},
 	}
 }
+
+// parseConstant also reads the older form, which has the value among the
+// attributes: () {value = ...} : () -> TYPE.
+func parseConstant(p *ir.Parser, s *ir.OpState) {
+	if !p.Accept("(") {
+		p.AttrDict(s)
+		s.Set(valueProp, p.Attr())
+		return
+	}
+	p.Expect(")")
+	if p.Accept("<") {
+		p.AttrDict(s)
+		p.Expect(">")
+	}
+	p.AttrDict(s)
+	p.Expect(":", "(", ")", "->")
+	s.Types = append(s.Types, p.Type())
+}
+
+func printConstant(p *ir.Printer, op ir.Op) {
+	p.AttrDict(op, valueProp).Text(" ").Attr(op.Attr(valueProp))
+}

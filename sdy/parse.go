@@ -28,7 +28,7 @@ func parseAttr(p *ir.Parser, mnemonic string) ir.Attr {
 	case "manual_axes":
 		return parseManualAxes(p)
 	}
-	return nil
+	return parsePart(p, mnemonic)
 }
 
 func angled[T any](p *ir.Parser, parse func(*ir.Parser) T) T {
@@ -45,17 +45,24 @@ func parseList[T any](p *ir.Parser, open, close string, parse func(*ir.Parser) T
 	return items
 }
 
-func parseAxis(p *ir.Parser) Axis {
-	pos, a := p.Pos(), Axis{Name: p.Quoted()}
-	if p.Accept(":") {
-		p.Expect("(")
-		a.PreSize = p.Int()
-		p.Expect(")")
-		a.Size = p.Int()
-		if a.PreSize == 0 && a.Size == 0 { // it would pass for the whole axis
-			p.FailAt(pos, "a sub-axis needs a pre-size of at least 1 and a size of at least 2")
-		}
+// parseSubAxis reads (1)2 into an axis without a name.
+func parseSubAxis(p *ir.Parser) (a Axis) {
+	pos := p.Pos()
+	p.Expect("(")
+	a.PreSize = p.Int()
+	p.Expect(")")
+	if a.Size = p.Int(); a == (Axis{}) { // it would pass for the whole axis
+		p.FailAt(pos, "a sub-axis needs a pre-size of at least 1 and a size of at least 2")
 	}
+	return a
+}
+
+func parseAxis(p *ir.Parser) (a Axis) {
+	name := p.Quoted()
+	if p.Accept(":") {
+		a = parseSubAxis(p)
+	}
+	a.Name = name
 	return a
 }
 

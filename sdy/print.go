@@ -48,9 +48,11 @@ func printList[T any](p *ir.Printer, open string, items []T, close string, print
 func printAxis(p *ir.Printer, a Axis) {
 	p.Quoted(a.Name)
 	if a.PreSize != 0 || a.Size != 0 {
-		p.Text(":(").Int(a.PreSize).Text(")").Int(a.Size)
+		printSubAxis(p.Text(":"), a)
 	}
 }
+
+func printSubAxis(p *ir.Printer, a Axis) { p.Text("(").Int(a.PreSize).Text(")").Int(a.Size) }
 
 func printAxes(p *ir.Printer, axes []Axis) { printList(p, "{", axes, "}", printAxis) }
 

@@ -79,7 +79,15 @@ func printTraceStep(p *ir.Printer, s traceStep) {
 }
 
 func parseTrace(p *ir.Parser) *traceAttr {
-	return ir.InternAttr(p.Context(), &traceAttr{steps: parseList(p, "[", "]", parseTraceStep)})
+	seen := map[int64]bool{}
+	return ir.InternAttr(p.Context(), &traceAttr{steps: parseList(p, "[", "]", func(p *ir.Parser) traceStep {
+		pos, step := p.Pos(), parseTraceStep(p)
+		if step.index < 0 || seen[step.index] {
+			p.FailAt(pos, "step %d is negative or repeated", step.index)
+		}
+		seen[step.index] = true
+		return step
+	})})
 }
 
 func (a *traceAttr) Print(p *ir.Printer) {
@@ -98,12 +106,8 @@ func verifyTrace(op ir.Op, attr ir.NamedAttr) error {
 	if !ok {
 		return fmt.Errorf("%s must be a #sdy.propagation_edges<[...]>", attr.Name)
 	}
-	meshes, seen := meshesAround(op), map[int64]bool{}
+	meshes := meshesAround(op)
 	for _, step := range trace.steps {
-		if step.index < 0 || seen[step.index] {
-			return fmt.Errorf("%s: step %d is negative or repeated", attr.Name, step.index)
-		}
-		seen[step.index] = true
 		for _, flow := range step.flows {
 			if err := flow.verify(op, meshes); err != nil {
 				return fmt.Errorf("%s: step %d: %w", attr.Name, step.index, err)

@@ -217,6 +217,9 @@ func verifyAllToAll(c change) error {
 			}
 			touched[d] = true
 		}
+		if len(move.Axes) == 0 {
+			return fmt.Errorf("no axes move from dimension %d; leave that move out", move.Src)
+		}
 		if i > 0 && move.Src < moves[i-1].Src {
 			return errors.New("the moves must be sorted by source dimension")
 		}

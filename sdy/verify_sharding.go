@@ -110,7 +110,7 @@ func verifySharding(op ir.Op, s *Sharding, t ir.Type) error {
 		return fmt.Errorf("only a tensor, or a tuple of one tensor, has dimensions and axes to list; write <%v, []>", s.MeshRef())
 	case tensor == nil:
 		return nil
-	case !tensor.Ranked():
+	case !tensor.Ranked() && !m.IsMaximal():
 		return errors.New("a tensor of unknown rank cannot have a sharding")
 	}
 	if err := s.Verify(m, tensor.Rank()); err != nil {
