@@ -2,6 +2,7 @@ package hlosharding_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +16,26 @@ import (
 )
 
 func TestLit(t *testing.T) { sdytest.Run(t) }
+
+// Each pair is one JAX 0.10.2 program, lowered for GSPMD and for Shardy.
+func TestImportGivesTheResultsOfShardy(t *testing.T) {
+	files, err := filepath.Glob("testdata/twins/*.gspmd")
+	require.NoError(t, err)
+	require.NotEmpty(t, files)
+	run := func(tool, input string, args ...string) string {
+		var stdout, stderr strings.Builder
+		status := sdytest.Tools()[tool](t.Context(), args, strings.NewReader(input), &stdout, &stderr)
+		require.Zero(t, status, "%v: %s", args, &stderr)
+		return stdout.String()
+	}
+	for _, file := range files {
+		imported := run("sdy-opt", "", file, "--sdy-import-mhlo-shardings")
+		require.NotContains(t, imported, "mhlo.sharding", file)
+		want := run("shardwright", "", "run", strings.TrimSuffix(file, ".gspmd")+".sdy")
+		require.Contains(t, want, "result0: ")
+		require.Equal(t, want, run("shardwright", imported, "run", "-"), file)
+	}
+}
 
 func BenchmarkHasAnnotations(b *testing.B) {
 	var text strings.Builder

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/smallfloat"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
@@ -51,7 +52,7 @@ func (f *layoutFlags) layout(seen int64) (*shard.Layout, error) {
 		return nil, flagError("mesh", f.mesh, err)
 	}
 	var l *shard.Layout
-	if text := strings.TrimSpace(f.sharding); strings.HasPrefix(text, "{") {
+	if text := strings.TrimSpace(f.sharding); strings.HasPrefix(text, "{") && !strings.HasPrefix(text, `{"`) {
 		l, err = xlaLayout(text, mesh, seen)
 	} else {
 		l, err = sdyLayout(c, text, mesh)
@@ -154,7 +155,11 @@ func xlaLayout(text string, mesh *sdy.Mesh, seen int64) (*shard.Layout, error) {
 // load reads a .npy file, whose elements must be of the type that --dtype gives, if any.
 func (f *layoutFlags) load(path string) (*tensor.Tensor, error) {
 	if f.dtype == "" {
-		return tensor.LoadNPY(path, 0)
+		data, err := tensor.LoadNPY(path, 0)
+		if err != nil && isOpaque(path) {
+			return nil, fmt.Errorf("%s does not name its one-byte element type; give it, as in --dtype f8E4M3FN", path)
+		}
+		return data, err
 	}
 	t, err := ir.NewContext(ir.NewRegistry()).ParseType(f.dtype)
 	dtype := tensor.DTypeOf(t)
@@ -166,6 +171,12 @@ func (f *layoutFlags) load(path string) (*tensor.Tensor, error) {
 		return nil, fmt.Errorf("%s holds %v elements, but --dtype is %v", path, data.DType(), dtype)
 	}
 	return data, err
+}
+
+// isOpaque reports whether a file that did not load only lacks an element type.
+func isOpaque(path string) bool {
+	_, err := tensor.LoadNPY(path, tensor.Small(smallfloat.F8E4M3FN))
+	return err == nil
 }
 
 // A shardFile is a file named deviceN.npy.

@@ -87,6 +87,7 @@ func TestShardOpaqueScalar(t *testing.T) {
 	f, scalar := newShardFolder(t), tensor.New(tensor.Small(smallfloat.F8E4M3FN))
 	scalar.SetFloat(0, 1.5)
 	f.save("in.npy", scalar)
+	require.Contains(t, f.run("shard|@/in.npy|-o|@/s|--sharding|{maximal device=5}"), "as in --dtype")
 	require.Empty(t, f.run("shard|@/in.npy|-o|@/s|--sharding|{maximal device=5}|--dtype|f8E4M3FN"))
 	require.Empty(t, f.run("unshard|@/s|--shape||-o|@/out.npy|--sharding|{replicated}|--dtype|f8E4M3FN"))
 	f.holds("out.npy", scalar)
@@ -100,7 +101,7 @@ func TestShardRefusals(t *testing.T) {
 	const shard, unshard = "shard|@/in.npy|-o|@/s|--sharding|", "unshard|@/s|-o|@/in.npy|--sharding|"
 	for line, want := range map[string]string{
 		"shard|@/in.npy|-o|@/s":                           "--sharding is required",
-		shard + "x":                                       "expected sdy's notation",
+		shard + `{"x"}, {}`:                               "expected sdy's notation",
 		shard + `[{"x"}]`:                                 "as in --mesh",
 		shard + `[{"z"}]|--mesh|x=2`:                      `no axis "z"`,
 		shard + `[{"x"}]|--mesh|x`:                        "expected NAME=SIZE",
