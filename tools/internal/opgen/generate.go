@@ -30,6 +30,8 @@ type target struct {
 	rare []string
 	// typed ops take their result type in builders, though they can infer one.
 	typed []string
+	// hidden operands and properties, as "op.name", get no accessors.
+	hidden []string
 }
 
 // A codec converts between an attribute and a Go value. In its expressions, $

@@ -16,6 +16,8 @@ type op struct {
 	short, goName string
 }
 
+func (o op) hides(name string) bool { return slices.Contains(o.hidden, o.short+"."+name) }
+
 func (o op) view(f *file) {
 	view := o.goName + "Op"
 	f.declare(view, "// %s is %s: %s.\ntype %[1]s struct{ ir.Op }", view, o.def.Name, o.def.Summary)
@@ -26,6 +28,7 @@ func (o op) view(f *file) {
 	fixed := true // whether the operand's index is that of its group
 	for i, d := range o.def.Operands {
 		switch fixed = fixed && !d.Variadic; {
+		case o.hides(d.Name):
 		case d.Variadic:
 			method(camel(d.Name), "lists the operands "+d.Name, "() []ir.Value", fmt.Sprintf("return op.OperandGroup(%d)", i))
 		case fixed:
@@ -35,6 +38,9 @@ func (o op) view(f *file) {
 		}
 	}
 	for _, prop := range o.def.Props {
+		if o.hides(prop.Name) {
+			continue
+		}
 		c, name := o.codec(prop), cmp.Or(o.names[o.short+"."+prop.Name], camel(prop.Name))
 		doc := "is the property " + prop.Name
 		if prop.Optional {

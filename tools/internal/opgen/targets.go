@@ -5,6 +5,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/stablehlo"
+	"github.com/shardwright/shardwright/stablehlo/check"
+	"github.com/shardwright/shardwright/stablehlo/chlo"
 )
 
 func targets() []target {
@@ -47,6 +49,30 @@ func targets() []target {
 			"layout", "has_dynamic_root", "version",
 		},
 		typed: []string{"dot", "dot_general", "convolution", "dynamic_conv"},
+	}, {
+		dir:     "stablehlo/chlo",
+		dialect: []*ir.Dialect{chlo.Dialect()},
+		imports: []string{"stablehlo", "stablehlo/internal/syntax"},
+		names: map[string]string{
+			"broadcast_divide": "BroadcastDiv", "broadcast_maximum": "BroadcastMax", "broadcast_minimum": "BroadcastMin",
+			"broadcast_multiply": "BroadcastMul", "broadcast_power": "BroadcastPow", "broadcast_remainder": "BroadcastRem",
+		},
+		codecs: withBuiltin(map[string]codec{
+			"#chlo<comparison_direction ...>": {"stablehlo.ComparisonDirection", "syntax.Value[stablehlo.ComparisonDirection]($)", "directions().attr(c, $)", ""},
+			"#chlo<comparison_type ...>":      {"stablehlo.ComparisonType", "syntax.Value[stablehlo.ComparisonType]($)", "compareTypes().attr(c, $)", "$ != stablehlo.CompareDefault"},
+			listOf + "#chlo<precision ...>":   {"[]stablehlo.Precision", "syntax.List($, syntax.Value[stablehlo.Precision])", "syntax.ListAttr(c, $, precisions().attr)", "$ != nil"},
+			"#chlo.ragged_dot":                {"RaggedDotDims", "syntax.Value[RaggedDotDims]($)", "newRaggedDotAttr(c, $)", ""},
+		}),
+		rare:   []string{"precision_config"},
+		typed:  []string{"ragged_dot"},
+		hidden: []string{"scan.values", "scan.operandSegmentSizes", "scan.resultSegmentSizes"},
+	}, {
+		dir:     "stablehlo/check",
+		dialect: []*ir.Dialect{check.Dialect(), check.InterpreterDialect()},
+		imports: []string{"stablehlo/internal/syntax"},
+		codecs:  withBuiltin(map[string]codec{"a count": {"int64", "syntax.Value[int64]($)", "count(c, $)", ""}}),
+		rare:    []string{"tolerance", "min_ulp_difference", "max_ulp_difference", "infeed", "iteration"},
+		names:   map[string]string{"probe.probe_id": "ID", "expect_serialized_eq.probe_id": "ProbeID"},
 	}}
 }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo"
+	"github.com/shardwright/shardwright/stablehlo/check"
+	"github.com/shardwright/shardwright/stablehlo/chlo"
 )
 
 // Dialects returns a registry of every dialect.
@@ -24,6 +26,9 @@ func Dialects() *ir.Registry {
 		sdy.Dialect(),
 		quant.Dialect(),
 		stablehlo.Dialect(),
+		chlo.Dialect(),
+		check.Dialect(),
+		check.InterpreterDialect(),
 	)
 }
 
