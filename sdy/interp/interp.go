@@ -20,7 +20,7 @@ import (
 
 // Dialect returns the meaning of the sdy ops and meshes.
 func Dialect() hlo.Dialect {
-	return hlo.Dialect{Kernel: kernelOf, IsIdentity: isIdentity, Mesh: meshOf}
+	return hlo.Dialect{Kernel: kernelOf, IsIdentity: isIdentity, IsConstant: isConstant, Mesh: meshOf}
 }
 
 // Compile is [hlo.Compile] with [Dialect] added to the options.
@@ -62,6 +62,8 @@ func isIdentity(op ir.Op) bool {
 	}
 	return sdy.IsCollective(op)
 }
+
+func isConstant(op ir.Op) bool { return op.Name() == sdy.ConstantOp{}.OpName() }
 
 func kernelOf(op ir.Op) hlo.Kernel {
 	if manual, ok := ir.As[sdy.ManualComputationOp](op); ok {

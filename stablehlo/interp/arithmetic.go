@@ -6,6 +6,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/stablehlo"
+	"github.com/shardwright/shardwright/stablehlo/chlo"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
 
@@ -19,6 +20,11 @@ func arithmetic(_ *compiler, op ir.Op, name string) action {
 		}
 	}
 	return onRealValues(op, elementwise(op, name))
+}
+
+type comparison interface {
+	ComparisonDirection() stablehlo.ComparisonDirection
+	CompareType() stablehlo.ComparisonType
 }
 
 // loopOf returns the loop of an elementwise op, named without its dialect, or nil.
@@ -36,7 +42,10 @@ func loopOf(op ir.Op, name string) kernel.Loop {
 	case "select":
 		return kernel.Select(to)
 	case "compare":
-		compare := stablehlo.CompareOp{Op: op}
+		var compare comparison = stablehlo.CompareOp{Op: op}
+		if broadcasting, ok := ir.As[chlo.BroadcastCompareOp](op); ok {
+			compare = broadcasting
+		}
 		return kernel.Compare(compare.ComparisonDirection().String(), from, compare.CompareType() == stablehlo.CompareTotalOrder)
 	case "reduce_precision":
 		reduce := stablehlo.ReducePrecisionOp{Op: op}

@@ -110,7 +110,7 @@ func (v *vectorizer) addOp(op ir.Op) bool {
 	result := op.Result(0)
 	dialect, name, _ := strings.Cut(op.Name(), ".")
 	switch {
-	case op.Is(ir.ConstantLike):
+	case v.isConstant(op):
 		v.registers[result] = v.add(StorageOf(result.Type()))
 		v.constants = append(v.constants, kernel.Constant{Register: v.registers[result], Value: literalOf(op.Attr("value")).stored})
 		return true

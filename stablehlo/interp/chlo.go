@@ -1,17 +1,31 @@
 package interp
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
+	"github.com/shardwright/shardwright/stablehlo/chlo"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
 
 func (c *compiler) chlo(op ir.Op, name string) action {
+	if scan, ok := ir.As[chlo.ScanOp](op); ok {
+		return c.scan(scan)
+	}
+	return onRealValues(op, chloArithmetic(op, name))
+}
+
+func chloArithmetic(op ir.Op, name string) action {
 	switch name {
 	case "top_k":
-		return topK(ir.AttrOf[*ir.IntAttr](op, "k").Value())
+		return topK(chlo.TopKOp{Op: op}.K())
+	case "ragged_dot":
+		dims, dtype := chlo.RaggedDotOp{Op: op}.RaggedDotDimensionNumbers(), expressed(op.Result(0))
+		return single(func(k *kernel.Env, in tensors) *tensor.Tensor {
+			return k.RaggedDot(in[0], in[1], in[2], kernel.DotDims(dims.DotDims), dims.LhsRagged[0], dims.RhsGroup, dtype)
+		})
 	case "constant_like":
 		value := scalarOf(op.Attr("value"), expressed(op.Result(0)))
 		return single(func(k *kernel.Env, in tensors) *tensor.Tensor { return k.Full(value, in[0].Shape()) })
@@ -52,4 +66,46 @@ func broadcasting(op ir.Op, name string) action {
 	return single(func(k *kernel.Env, in tensors) *tensor.Tensor {
 		return k.Map(loop, dtype, k.BroadcastAll(in, explicit)...)
 	})
+}
+
+func (c *compiler) scan(op chlo.ScanOp) action {
+	body, dim, reverse := c.region(op.Body()), op.Dimension(), op.IsReverse()
+	inputs, outputs := len(op.Inputs()), op.NumResults()-len(op.Inits())
+	return func(d *Device, in, out tensors) {
+		steps := op.ScanDimSize()
+		if inputs > 0 {
+			steps = in[0].Shape()[dim]
+		} else if size := op.Result(0).Tensor().Dim(int(dim)); size != ir.Dynamic {
+			steps = size
+		}
+		allocate := func(i int, slice []int64) {
+			out[i] = d.env.New(StorageOf(op.Result(i).Type()), slices.Insert(slices.Clone(slice), int(dim), steps)...)
+		}
+		args, results := slices.Clone(in), make(tensors, len(out))
+		for step := range steps {
+			at := step
+			if reverse {
+				at = steps - 1 - step
+			}
+			left := d.env.Left
+			for i, t := range in[:inputs] {
+				args[i] = d.env.Part(t, dim, at, steps).Reshape(slices.Delete(slices.Clone(t.Shape()), int(dim), int(dim)+1)...)
+			}
+			body.run(d, args, results)
+			d.env.Left = left
+			for i, t := range results[:outputs] {
+				if step == 0 {
+					allocate(i, t.Shape())
+				}
+				d.env.SetPart(out[i], t, dim, at)
+			}
+			copy(args[inputs:], results[outputs:])
+		}
+		for i, t := range out[:outputs] {
+			if t == nil {
+				allocate(i, op.Body().Entry().Last().Operand(i).Tensor().Shape())
+			}
+		}
+		copy(out[outputs:], args[inputs:])
+	}
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/fn"
@@ -176,6 +177,10 @@ func (c *compiler) isIdentity(op ir.Op) bool {
 	return false
 }
 
+func (c *compiler) isConstant(op ir.Op) bool {
+	return op.Is(ir.ConstantLike) || slices.ContainsFunc(c.opts.Dialects, func(d Dialect) bool { return d.IsConstant != nil && d.IsConstant(op) })
+}
+
 func (c *compiler) addStep(b *block, op ir.Op) {
 	s := step{op: op, in: c.use(op.Operands()...)}
 	s.out, s.types = c.define(b, op.Results())
@@ -204,7 +209,7 @@ func (c *compiler) action(op ir.Op) action {
 			}
 		}
 	}
-	if op.Is(ir.ConstantLike) {
+	if c.isConstant(op) {
 		return constant(op)
 	}
 	switch dialect, name, _ := strings.Cut(op.Name(), "."); dialect {
@@ -215,7 +220,7 @@ func (c *compiler) action(op ir.Op) action {
 			}
 		}
 	case "chlo":
-		return onRealValues(op, c.chlo(op, name))
+		return c.chlo(op, name)
 	case "check":
 		return onRealValues(op, expectation(op, name))
 	}

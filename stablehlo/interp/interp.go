@@ -60,13 +60,14 @@ type Options struct {
 // its operands nor keep their slice, and several devices call it at once.
 type Kernel func(d *Device, op ir.Op, operands []*tensor.Tensor) ([]*tensor.Tensor, error)
 
-// A Dialect teaches the interpreter the ops of another dialect. Any field may be
-// nil. An op with the trait [ir.ConstantLike] needs no kernel.
+// A Dialect teaches the interpreter the ops of another dialect. Any field may be nil.
 type Dialect struct {
 	// Kernel returns the kernel of op, or nil. It is called once for each op.
 	Kernel func(op ir.Op) Kernel
 	// IsIdentity reports whether op does nothing but yield its operands, or none of them.
 	IsIdentity func(op ir.Op) bool
+	// IsConstant reports whether op yields its "value" attribute, as if it were [ir.ConstantLike].
+	IsConstant func(op ir.Op) bool
 	// Mesh finds the mesh that the replica groups of op name.
 	Mesh func(op ir.Op, name string) (stablehlo.Mesh, bool)
 }

@@ -205,6 +205,13 @@ func (k *Env) Part(t *tensor.Tensor, dim, i, n int64) *tensor.Tensor {
 	return k.collect(v, resized(t.Shape(), dim, size/n))
 }
 
+// SetPart writes slice, which lacks dimension dim, to index i of that dimension of t.
+func (k *Env) SetPart(t, slice *tensor.Tensor, dim, i int64) {
+	v, others := t.View(), Others(t.Rank(), []int64{dim})
+	SameShape(Pick(t.Shape(), others), slice.Shape())
+	tensor.Copy(tensor.View{Tensor: t, Offset: i * v.Strides[dim], Strides: Pick(v.Strides, others)}, slice.View(), slice.Shape())
+}
+
 // Concatenate joins parts along dim.
 func (k *Env) Concatenate(parts []*tensor.Tensor, dim int64) *tensor.Tensor {
 	shape := resized(parts[0].Shape(), dim, 0)
