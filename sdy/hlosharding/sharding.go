@@ -108,7 +108,7 @@ func newTiled(dims []int64, kinds []kind, devices []int64, compact bool) *Shardi
 		}
 	}
 	for _, k := range []kind{replicated, manual, unreduced} {
-		if s.subgroups[k] == int64(len(devices)) && len(kinds) > 0 {
+		if s.subgroups[k] == int64(len(devices)) && slices.Contains(kinds, k) {
 			return &Sharding{kind: k}
 		}
 	}

@@ -122,9 +122,10 @@ func TestPrinting(t *testing.T) {
 	for text, want := range map[string]string{
 		"{}":                       "{}",
 		"{ shard_like 2 unknown }": "{unknown shard_like 2}",
-		"{device=3 maximal}":       "{maximal device=3}",
-		`{mesh["x"=2] [{'0'}]}`:    "{mesh['x'=2], [{'x'}]}",
-		`{mesh["it's"=2], []}`:     `{mesh['it\'s'=2], replicated}`,
+		"{devices=[1,1]<=[1] last_tile_dims={manual}}":                    "{manual}",
+		"{device=3 maximal}":                                              "{maximal device=3}",
+		`{mesh["x"=2] [{'0'}]}`:                                           "{mesh['x'=2], [{'x'}]}",
+		`{mesh["it's"=2], []}`:                                            `{mesh['it\'s'=2], replicated}`,
 		`{manual metadata={{op_name="}"}, {source_line=1}}}`:              "{manual}",
 		"{" + strings.Repeat("{manual},", 5) + "/*index=5*/{replicated}}": "{" + strings.Repeat("{manual}, ", 5) + "/*index=5*/{replicated}}",
 	} {

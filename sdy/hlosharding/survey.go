@@ -106,6 +106,8 @@ type sighting struct {
 // survey parses every annotation of op and the ops in it, and refuses the markers that it does not know.
 func (im *importer) survey(root ir.Op) error {
 	const remedy = "export the program from the framework, before XLA's own import, with sdy ops or mhlo.sharding attributes"
+	// Placing a sharding takes time for each device, and metadata can make every spelling differ.
+	distinct := map[string]*Sharding{}
 	for op := range root.Walk() {
 		name := target(op)
 		switch {
@@ -129,7 +131,11 @@ func (im *importer) survey(root ir.Op) error {
 			if err != nil {
 				return err
 			}
-			im.parsed[attr], im.sightings = s, append(im.sightings, sighting{s, op})
+			normal := s.String()
+			if distinct[normal] == nil {
+				distinct[normal], im.sightings = s, append(im.sightings, sighting{s, op})
+			}
+			im.parsed[attr] = distinct[normal]
 		}
 	}
 	return nil
