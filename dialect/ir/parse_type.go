@@ -155,6 +155,11 @@ func (p *Parser) tensorType(pos Pos) Type {
 	var encoding Attr
 	if !unranked && p.Accept(",") {
 		encoding = p.Attr()
+		if e, ok := encoding.(interface{ VerifyEncoding(shape []int64) error }); ok {
+			if err := e.VerifyEncoding(shape); err != nil {
+				p.FailAt(pos, "%v", err)
+			}
+		}
 	}
 	p.Expect(">")
 	return p.ctx.tensorType(shape, elem, encoding, unranked)

@@ -171,6 +171,7 @@ func BitWidth(t Type) int {
 const Dynamic int64 = math.MinInt64
 
 // A TensorType is tensor<4x?xT>, tensor<4xT, ENCODING> or the unranked tensor<*xT>.
+// The parser refuses an encoding whose method VerifyEncoding(shape []int64) error fails.
 type TensorType struct {
 	TypeBase
 	ctx      *Context
