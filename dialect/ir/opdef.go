@@ -63,6 +63,8 @@ type OpDef struct {
 	// if that is set and by identity otherwise.
 	Infer      func(op Op) ([]Type, error)
 	Compatible func(inferred, written Type) bool
+	// ResultRule names the rule that a mismatch breaks, for its message: "constraint C5".
+	ResultRule string
 	// Verify checks what the table cannot say. It runs once the op matches this
 	// row and its blocks have terminators, before Infer and before the ops in its
 	// regions are verified. A plain error from either hook is placed at the op.

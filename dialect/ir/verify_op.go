@@ -184,12 +184,18 @@ func (op Op) verifyInferred() error {
 	if err != nil {
 		return op.locate(err)
 	}
+	mismatch := func(format string, args ...any) error {
+		if def.ResultRule != "" {
+			format, args = format+" (%s)", append(args, def.ResultRule)
+		}
+		return op.Errorf(format, args...)
+	}
 	if len(inferred) != op.NumResults() {
-		return op.Errorf("must have %s, not %d", plural(len(inferred), "result"), op.NumResults())
+		return mismatch("must have %s, not %d", plural(len(inferred), "result"), op.NumResults())
 	}
 	for i, want := range inferred {
 		if got := op.Result(i).Type(); got != want && (def.Compatible == nil || !def.Compatible(want, got)) {
-			return op.Errorf("result %d has type %s, but the operands and attributes give %s", i, got, want)
+			return mismatch("result %d has type %s, but the operands and attributes give %s", i, got, want)
 		}
 	}
 	return nil
