@@ -42,6 +42,21 @@ func (r *reading) read(f *format, p *ir.Parser, s *ir.OpState) {
 	}
 }
 
+// attrDict reports a property of the wrong kind at the dictionary, as MLIR does, which may be lines below the op's name.
+func (r *reading) attrDict(keyword bool) {
+	pos, before := r.p.Pos(), len(r.s.Attrs)
+	if keyword {
+		r.p.KeywordAttrDict(r.s)
+	} else {
+		r.p.AttrDict(r.s)
+	}
+	for _, a := range r.s.Attrs[before:] {
+		if prop := r.def.Prop(a.Name); prop != nil && prop.Kind != nil && !prop.Kind.Match(a.Value) {
+			r.p.FailAt(pos, "%s: attribute %q must be %s, not %.200s", r.def.Name, a.Name, prop.Kind.Name, a.Value)
+		}
+	}
+}
+
 func (r *reading) sequence(elements []element) {
 	p := r.p
 	for i := range elements {
@@ -51,11 +66,7 @@ func (r *reading) sequence(elements []element) {
 		case variable:
 			r.term(&e.terms[0])
 		case attrDict:
-			if e.text == "" {
-				p.AttrDict(r.s)
-			} else {
-				p.KeywordAttrDict(r.s)
-			}
+			r.attrDict(e.text != "")
 		case functionalType:
 			in, out := &r.types[e.terms[0].slot], &r.types[e.terms[1].slot]
 			*in, *out = p.FuncType(*in, *out)
