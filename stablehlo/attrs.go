@@ -156,7 +156,9 @@ func parseBounds(p *ir.Parser, open, close string) ir.Attr {
 	p.List(open, close, func() {
 		bound := ir.Dynamic
 		if pos := p.Pos(); !p.Accept("?") {
-			if bound = p.Int(); bound < 0 {
+			if bound = p.Int(); bound == -1 { // the spelling of "?" in older files
+				bound = ir.Dynamic
+			} else if bound < 0 {
 				p.FailAt(pos, "a bound cannot be negative")
 			}
 		}

@@ -114,6 +114,15 @@ func newKinds() *kinds {
 	return k
 }
 
+// positiveKind is the kind of the counts that the labelled constraint demands to be positive.
+func positiveKind(label string) *ir.AttrKind {
+	kind := ir.IntKind(64)
+	isI64 := kind.Match
+	kind.Name += " (positive, by constraint " + label + ")"
+	kind.Match = func(a ir.Attr) bool { return isI64(a) && syntax.Value[int64](a) > 0 }
+	return kind
+}
+
 // orTuple admits nested tuples of a kind as well.
 func orTuple(leaf *ir.TypeKind) *ir.TypeKind {
 	kind := &ir.TypeKind{Name: leaf.Name + " or a tuple of them"}

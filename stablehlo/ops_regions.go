@@ -12,25 +12,25 @@ func (k *kinds) reductionOps() []*ir.OpDef {
 	return []*ir.OpDef{{
 		Name: "map", Summary: "a function applied to the elements at each index", Traits: pure,
 		Operands: values{inputs}, Results: k.result, Props: dimensions, Regions: regions{{Name: "computation"}},
-		Infer: inferOne(MapOp.infer),
+		Infer: inferOne(MapOp.infer), ResultRule: spec.Rule("C1", "C4"),
 	}, {
 		Name: "reduce", Summary: "elements combined along some dimensions", Traits: pure,
 		Operands: values{inputs, inits}, Results: results, Props: dimensions, Regions: regions{{Name: "body"}},
-		Parse: parseReduce, Print: printReduce, Infer: inferAll(ReduceOp.infer),
+		Parse: parseReduce, Print: printReduce, Infer: inferAll(ReduceOp.infer), ResultRule: spec.Rule("C7", "C8"),
 	}, {
 		Name: "reduce_window", Summary: "the elements of each window combined", Traits: pure,
 		Operands: values{inputs, inits}, Results: results, Regions: regions{{Name: "body"}},
 		Props: props{required("window_dimensions", k.ints), strides, optional("base_dilations", k.ints), optional("window_dilations", k.ints), padding},
-		Infer: inferAll(ReduceWindowOp.infer),
+		Infer: inferAll(ReduceWindowOp.infer), ResultRule: spec.Rule("C14", "C15", "C16"),
 	}, {
 		Name: "select_and_scatter", Summary: "source elements combined into a chosen position of each window", Traits: pure,
 		Operands: syntax.Each(k.tensor, "input", "source", "init_value"), Results: k.result,
 		Props: props{optional("window_dimensions", k.ints), strides, padding}, Regions: regions{{Name: "select_body"}, {Name: "scatter_body"}},
-		Infer: inferOne(SelectAndScatterOp.infer),
+		Infer: inferOne(SelectAndScatterOp.infer), ResultRule: spec.Rule("C11", "C12"),
 	}, {
 		Name: "sort", Summary: "tensors sorted together along a dimension", Traits: pure,
 		Operands: values{inputs}, Results: results, Regions: regions{{Name: "comparator"}},
-		Props: props{optional("dimension", k.i64), optional("is_stable", k.boolean)}, Infer: inferAll(SortOp.infer),
+		Props: props{optional("dimension", k.i64), optional("is_stable", k.boolean)}, Infer: inferAll(SortOp.infer), ResultRule: spec.Rule("C2"),
 	}}
 }
 
@@ -45,32 +45,32 @@ func (k *kinds) controlOps() []*ir.OpDef {
 	}, {
 		Name: "case", Summary: "the results of the branch with an index, or of the last for one out of range", Traits: pure,
 		Operands: values{one("index", spec.Signed.Scalar())}, Results: results, Regions: regions{{Name: "branches", Variadic: true}},
-		Infer: inferAll(CaseOp.infer),
+		Infer: inferAll(CaseOp.infer), ResultRule: spec.Rule("C4"),
 	}, {
 		Name: "create_token", Summary: "a token that follows nothing", Traits: pure,
 		Results: token, Format: "attr-dict `:` type($result)", Infer: inferToken,
 	}, {
 		Name: "get_tuple_element", Summary: "one element of a tuple", Traits: pure,
 		Operands: values{one("input", tuple)}, Results: values{one("result", nil)}, Props: props{required("index", k.i32)},
-		Format: "$input `[` $index `]`" + signature, Infer: inferOne(GetTupleElementOp.infer),
+		Format: "$input `[` $index `]`" + signature, Infer: inferOne(GetTupleElementOp.infer), ResultRule: spec.Rule("C2"),
 	}, {
 		Name: "if", Summary: "the results of one of two branches", Traits: pure,
 		Operands: values{one("pred", spec.Bool.Scalar())}, Results: results, Regions: regions{{Name: "true_branch"}, {Name: "false_branch"}},
-		Infer: inferAll(IfOp.infer),
+		Infer: inferAll(IfOp.infer), ResultRule: spec.Rule("C3"),
 	}, {
 		Name: "optimization_barrier", Summary: "its operands, once all of them are computed", Traits: pure,
-		Operands: inputs, Results: results, Parse: parseBarrier, Print: printBarrier, Infer: inferOperandTypes,
+		Operands: inputs, Results: results, Parse: parseBarrier, Print: printBarrier, Infer: inferOperandTypes, ResultRule: spec.Rule("C1"),
 	}, {
 		Name: "return", Summary: "the end of a region, with its results", Traits: ir.Pure | ir.Terminator,
 		Operands: values{many("values", nil)}, Format: "$values attr-dict (`:` type($values)^)?", Verify: verifier(ReturnOp.verify),
 	}, {
 		Name: "tuple", Summary: "its operands as one value", Traits: pure,
 		Operands: values{many("values", k.anyValue)}, Results: values{one("result", tuple)},
-		Format: "$values attr-dict `:` custom<TupleType>(type($values), type($result))", Infer: inferOne(TupleOp.infer),
+		Format: "$values attr-dict `:` custom<TupleType>(type($values), type($result))", Infer: inferOne(TupleOp.infer), ResultRule: spec.Rule("C1"),
 	}, {
 		Name: "while", Summary: "values passed through a body for as long as a condition holds", Traits: pure,
 		Operands: inputs, Results: results, Regions: regions{{Name: "cond"}, {Name: "body"}},
-		Parse: parseWhile, Print: printWhile, ArgName: func(ir.Op, int) string { return "iterArg" }, Infer: inferAll(WhileOp.infer),
+		Parse: parseWhile, Print: printWhile, ArgName: func(ir.Op, int) string { return "iterArg" }, Infer: inferAll(WhileOp.infer), ResultRule: spec.Rule("C3"),
 	}}
 }
 
@@ -86,19 +86,19 @@ func (k *kinds) collectiveOps() []*ir.OpDef {
 	}, {
 		Name: "all_reduce", Summary: "the inputs of a group's processes, combined",
 		Operands: inputs, Results: results, Props: props{groups, channel, global}, Regions: computation,
-		Infer: inferAll(AllReduceOp.infer),
+		Infer: inferAll(AllReduceOp.infer), ResultRule: spec.Rule("C6", "C7"),
 	}, {
 		Name: "all_to_all", Summary: "parts of the inputs, exchanged within a group and concatenated",
 		Operands: inputs, Results: results,
 		Props: props{required("split_dimension", k.i64), required("concat_dimension", k.i64), required("split_count", k.i64), groups, channel},
-		Infer: inferAll(AllToAllOp.infer),
+		Infer: inferAll(AllToAllOp.infer), ResultRule: spec.Rule("C9"),
 	}, {
 		Name: "collective_broadcast", Summary: "the inputs of a group's root, which is its first process unless an operand names it",
 		Operands: inputs, Results: results, Props: props{groups, channel, root}, Infer: inferAll(CollectiveBroadcastOp.infer),
 	}, {
 		Name: "collective_permute", Summary: "the input of the process that sends to this one, or zeros",
 		Operands: input, Results: k.result, Props: props{required("source_target_pairs", k.pairs), channel},
-		Infer: inferOne(CollectivePermuteOp.infer),
+		Infer: inferOne(CollectivePermuteOp.infer), ResultRule: spec.Rule("C5"),
 	}, {
 		Name: "collective_reduce", Summary: "the inputs of a group's processes, combined at its root",
 		Operands: inputs, Results: results, Props: props{groups, channel, global, root}, Regions: computation,
@@ -113,6 +113,9 @@ func (k *kinds) collectiveOps() []*ir.OpDef {
 	}}
 	for _, def := range defs {
 		def.Traits, def.HasEffects = ir.SelfContained, onChannel
+		if def.Verify == nil {
+			def.Verify = verifyMeshGroups
+		}
 	}
 	return append(defs, &ir.OpDef{
 		Name: "partition_id", Summary: "the partition of this process", Traits: pure,
@@ -171,7 +174,7 @@ func (k *kinds) effectOps() []*ir.OpDef {
 		Name: "rng", Summary: "random numbers from a distribution, by a hidden state",
 		Operands: append(syntax.Each(drawn.Scalar(), "a", "b"), one("shape", k.sizes)), Results: k.result,
 		Props:  props{required("rng_distribution", enumKind[RngDistribution]("a distribution"))},
-		Format: "$a `,` $b `,` $shape `,` `distribution` `=` $rng_distribution" + signature, Infer: inferOne(RngOp.infer),
+		Format: "$a `,` $b `,` $shape `,` `distribution` `=` $rng_distribution" + signature, Infer: inferOne(RngOp.infer), ResultRule: spec.Rule("C1", "C3"),
 	}, {
 		Name: "rng_bit_generator", Summary: "the next state of a generator, and random bits", Traits: pure,
 		Operands: values{one("initial_state", (spec.Int | spec.Float).Ranked())},

@@ -33,7 +33,7 @@ func (r groupRules) verify(op ir.Op) error {
 	}
 	table, listed := props.Get("replica_groups").(*ir.DenseAttr)
 	if !listed {
-		return syntax.Value[MeshGroups](props.Get("replica_groups")).verify()
+		return nil
 	}
 	ids := table.Ints()
 	if r.ragged {
@@ -51,8 +51,13 @@ func (r groupRules) verify(op ir.Op) error {
 	return nil
 }
 
-// verify checks the axes against an inline mesh. A named one belongs to another dialect.
-func (g MeshGroups) verify() error {
+// verifyMeshGroups checks replica_groups that name a mesh, which belongs to another dialect, or that hold one.
+// It is no part of inference, since an op that is being built may be in a region that sees no symbols yet.
+func verifyMeshGroups(op ir.Op) error {
+	g := syntax.Value[MeshGroups](op.Props().Get("replica_groups"))
+	if g.MeshName != "" && !op.LookupSymbol(g.MeshName).Valid() {
+		return spec.Errorf("", "replica_groups names the mesh @%s, which this module lacks", g.MeshName)
+	}
 	for _, ref := range g.Axes {
 		if g.MeshName == "" && !slices.ContainsFunc(g.Mesh.Axes, func(a MeshAxis) bool { return a.Name == ref.Name }) {
 			return spec.Errorf("", "the mesh of replica_groups has no axis %q", ref.Name)
@@ -91,7 +96,7 @@ func (op AllGatherOp) verify() error {
 			return err
 		}
 	}
-	return groupRules{unique: "C2", ids: "C4", channel: "C5"}.verify(op.Op)
+	return cmp.Or(groupRules{unique: "C2", ids: "C4", channel: "C5"}.verify(op.Op), verifyMeshGroups(op.Op))
 }
 
 // combined gives the types of inputs that one region combines, each on its own.
@@ -194,6 +199,7 @@ func (op ReduceScatterOp) verify() error {
 	if err := cmp.Or(
 		spec.InRange("C2", "scatter_dimension", input.Rank(), d),
 		groupRules{unique: "C3", ids: "C5", channel: "C6"}.verify(op.Op),
+		verifyMeshGroups(op.Op),
 		err,
 	); err != nil {
 		return err

@@ -82,15 +82,9 @@ func divisible(label, what string, size int64, name string, count int64) error {
 
 func (op ConvolutionOp) verifyGroups() error {
 	featureGroups, batchGroups := op.FeatureGroupCount(), op.BatchGroupCount()
-	if err := cmp.Or(
-		spec.AtLeast("C21", "feature_group_count", 1, featureGroups),
-		spec.AtLeast("C22", "batch_group_count", 1, batchGroups),
-		spec.Require("C23", featureGroups == 1 || batchGroups == 1, "feature_group_count or batch_group_count must be 1"),
-	); err != nil {
-		return err
-	}
 	lhs, rhs, d := op.Lhs().Tensor().Shape(), op.Rhs().Tensor().Shape(), op.DimensionNumbers()
 	if err := cmp.Or(
+		spec.Require("C23", featureGroups == 1 || batchGroups == 1, "feature_group_count or batch_group_count must be 1"),
 		divisible("C10", "the input's batch dimension", lhs[d.InputBatch], "batch_group_count", batchGroups),
 		divisible("C11", "the input's feature dimension", lhs[d.InputFeature], "feature_group_count", featureGroups),
 		divisible("C15", "the kernel's output feature dimension", rhs[d.KernelOutputFeature], "batch_group_count", batchGroups),

@@ -32,9 +32,17 @@ func (op AsyncStartOp) infer() (ir.Type, error) {
 	return NewFutureType(op.Context(), end.OperandTypes()), nil
 }
 
+// isNamespaced reports whether name is two or more words of letters, digits, _ and $, and starts with a letter.
+func isNamespaced(name string) bool {
+	isLetter := func(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+	foreign := func(r rune) bool { return !isLetter(r) && !strings.ContainsRune("0123456789_$.", r) }
+	words := strings.Split(name, ".")
+	return len(words) > 1 && !slices.Contains(words, "") && isLetter(rune(name[0])) && !strings.ContainsFunc(name, foreign)
+}
+
 func (op CompositeOp) verify() error {
-	if namespace, rest, _ := strings.Cut(op.CompositeName(), "."); namespace == "" || rest == "" {
-		return spec.Errorf("C1", "the name %q must have a namespace, as in \"my.op\"", op.CompositeName())
+	if !isNamespaced(op.CompositeName()) {
+		return spec.Errorf("C1", "the name %q must be identifiers joined by dots, as in \"my.op\"", op.CompositeName())
 	}
 	f, ok := ir.As[fn.FuncOp](op.LookupSymbol(op.Decomposition()))
 	switch {

@@ -18,6 +18,9 @@ func Errorf(label, format string, args ...any) error {
 	return fmt.Errorf("%s (constraint %s)", fmt.Sprintf(format, args...), label)
 }
 
+// Rule names the constraints on an op's results, for [ir.OpDef.ResultRule].
+func Rule(labels ...string) string { return "constraint " + strings.Join(labels, " or ") }
+
 // List spells integers as the IR does.
 func List(values []int64) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ", ") }
 

@@ -54,7 +54,11 @@ func ParseAll(p *ir.Parser, names []string, required int, value func(i int)) {
 func ParseChoice(p *ir.Parser, keywords []string) int {
 	i := slices.Index(keywords, p.PeekKeyword())
 	if i < 0 {
-		p.Expected("one of " + strings.Join(keywords, ", "))
+		choices := "one of " + strings.Join(keywords, ", ")
+		if word := p.PeekKeyword(); word != "" {
+			p.Failf("expected %s, found %q", choices, word)
+		}
+		p.Expected(choices)
 	}
 	p.Keyword()
 	return i

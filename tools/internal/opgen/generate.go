@@ -24,7 +24,7 @@ type target struct {
 	// names overrides the Go names of ops and of "op.property", which are
 	// otherwise their own in camel case.
 	names map[string]string
-	// codecs are by the name of an AttrKind. Other kinds are plain ir.Attr.
+	// codecs are by the name of an AttrKind, less a remark in parentheses. Other kinds are plain ir.Attr.
 	codecs map[string]codec
 	// rare properties are optional and get a setter, but no place in builders.
 	rare []string
@@ -46,7 +46,8 @@ type codec struct {
 func (t *target) codec(prop ir.PropDef) codec {
 	c := codec{goType: "ir.Attr", read: "$", write: "$"}
 	if prop.Kind != nil {
-		c = cmp.Or(t.codecs[prop.Kind.Name], c)
+		name, _, _ := strings.Cut(prop.Kind.Name, " (")
+		c = cmp.Or(t.codecs[name], c)
 	}
 	if prop.Optional && c.present != "" {
 		c.write = "syntax.If(" + c.present + ", " + c.write + ")"
