@@ -97,22 +97,22 @@ func (l *localizer) pad(rw *convert.Rewriter, op stablehlo.PadOp) {
 	retypeBare(rw, op.Op)
 }
 
-// starts returns the start indices of a dynamic slice or update of the given
-// global sizes, relative to this device's tile. cut lists the split dimensions
-// that it does not cover, where a start may lie outside the tile.
-func (l *localizer) starts(rw *convert.Rewriter, in *tile, global []ir.Value, sizes []int64) (starts []ir.Value, cut []int) {
-	for d, size := range sizes {
-		if len(in.axes(d)) > 0 && size < in.global.Dim(d) {
+// starts returns where a dynamic slice or update, part, starts relative to this
+// device's tile. cut lists the dimensions that are split but whole in part, where
+// the start may lie outside the tile.
+func (l *localizer) starts(rw *convert.Rewriter, in, part *tile, global []ir.Value) (starts []ir.Value, cut []int) {
+	for d := range global {
+		if len(in.axes(d)) > len(part.axes(d)) {
 			cut = append(cut, d)
 		}
 	}
 	if cut == nil {
-		return global, nil // a start along a dimension that is covered clamps to 0
+		return global, nil // a start along a dimension that is split alike clamps to 0
 	}
 	b := rw.Builder
 	for d, start := range global {
 		if start = local.Widen(b, start); slices.Contains(cut, d) {
-			start = stablehlo.Clamp(b, local.Int(b, 0), start, local.Int(b, in.global.Dim(d)-sizes[d]))
+			start = stablehlo.Clamp(b, local.Int(b, 0), start, local.Int(b, in.global.Dim(d)-part.global.Dim(d)))
 			start = stablehlo.Subtract(b, start, l.device(rw, in).Offset(in.axes(d), in.local.Dim(d), 0))
 		}
 		starts = append(starts, start)
@@ -135,7 +135,7 @@ func (l *localizer) dynamicSlice(rw *convert.Rewriter, op stablehlo.DynamicSlice
 	if !in.split {
 		return
 	}
-	if starts, cut := l.starts(rw, in, op.StartIndices(), op.SliceSizes()); cut != nil {
+	if starts, cut := l.starts(rw, in, out, op.StartIndices()); cut != nil {
 		rw.Replace(op.Op, overhang(rw.Builder, op.Input(), starts, out.local.Shape(), cut))
 		return
 	}
@@ -150,7 +150,7 @@ func (l *localizer) dynamicUpdateSlice(rw *convert.Rewriter, op stablehlo.Dynami
 	if !in.split {
 		return
 	}
-	starts, cut := l.starts(rw, in, op.StartIndices(), update.global.Shape())
+	starts, cut := l.starts(rw, in, update, op.StartIndices())
 	if cut != nil {
 		box := slices.Clone(update.local.Shape())
 		for _, d := range cut {
