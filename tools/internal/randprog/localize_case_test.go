@@ -93,7 +93,8 @@ func (c *testCase) splitByRule(atoms []sdy.Axis) {
 			f := c.N(len(factors))
 			more := c.Mesh.Merge(factors[f], []sdy.Axis{a})
 			if size := r.Factor(f).Size; size > 0 && size%c.Mesh.Size(more) == 0 {
-				factors[f], c.local = more, c.local && r.Factor(f).Local()
+				merges := r.Factor(f).Kind != sdy.Reduce || rule.Combiners(c.op) != nil
+				factors[f], c.local = more, c.local && r.Factor(f).Local() && merges
 				break
 			}
 		}

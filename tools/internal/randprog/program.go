@@ -4,6 +4,7 @@
 package randprog
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/fn"
@@ -25,8 +26,10 @@ type Program struct {
 	// Ranges says from where to draw the arguments that are data, and not indices.
 	Ranges map[int]spmd.Range
 
-	t *rapid.T
-	c *ir.Context
+	t       *rapid.T
+	c       *ir.Context
+	draws   uint64
+	scatter rand.PCG
 }
 
 // New returns a program with a mesh and an empty @main.
@@ -43,9 +46,14 @@ func New(t *rapid.T, reg *ir.Registry) *Program {
 var word = rapid.Uint64()
 
 // N draws a number below n. rapid favours small numbers, so they are scattered
-// first; 0, which it shrinks towards, stays 0.
+// first, in another way at each draw; 0, which it shrinks towards, stays 0.
 func (p *Program) N(n int) int {
-	return int((word.Draw(p.t, "") * 0x9E3779B97F4A7C15 >> 33) % uint64(n))
+	v := word.Draw(p.t, "")
+	if p.draws++; v == 0 {
+		return 0
+	}
+	p.scatter.Seed(v, p.draws)
+	return int(p.scatter.Uint64() % uint64(n))
 }
 
 // Between draws a number from low through high.
