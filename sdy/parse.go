@@ -151,7 +151,17 @@ func parseSharding(p *ir.Parser) *Sharding {
 }
 
 func parsePerValue(p *ir.Parser) *PerValue {
-	return NewPerValue(p.Context(), parseList(p, "[", "]", parseSharding))
+	return NewPerValue(p.Context(), parseList(p, "[", "]", func(p *ir.Parser) *Sharding {
+		if !p.Peek("#") {
+			return parseSharding(p)
+		}
+		at := p.Pos()
+		s, ok := p.Attr().(*Sharding)
+		if !ok {
+			p.FailAt(at, "expected a #sdy.sharding")
+		}
+		return s
+	}))
 }
 
 func parseAxisList(p *ir.Parser) *axisListAttr { return newAxisList(p.Context(), parseAxes(p)) }
