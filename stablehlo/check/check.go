@@ -63,7 +63,7 @@ func Dialect() *ir.Dialect {
 // InterpreterDialect returns the interpreter dialect, for an [ir.Registry].
 func InterpreterDialect() *ir.Dialect {
 	symbols, tensor := ir.ArrayKind(ir.SymbolRefKind()), spec.Any.Ranked()
-	return &ir.Dialect{Name: "interpreter", Ops: format.MustCompile([]*ir.OpDef{{
+	ops := format.MustCompile([]*ir.OpDef{{
 		Name: "interpreter.print", Summary: "a request to show the input",
 		Operands: syntax.Each(tensor, "input"), Format: "$input attr-dict `:` type($input)",
 	}, {
@@ -75,7 +75,9 @@ func InterpreterDialect() *ir.Dialect {
 		Operands: []ir.ValueDef{syntax.Many("inputs", nil)}, Results: []ir.ValueDef{syntax.Many("results", nil)},
 		Props:  props{syntax.Required("programs", ir.ArrayKind(symbols)), syntax.Optional("infeed", symbols)},
 		Verify: verifyRunParallel,
-	}}, nil)}
+	}}, nil)
+	ops[0].Print = nil // Shardy's tools lack this dialect, and know the op in the generic form only
+	return &ir.Dialect{Name: "interpreter", Ops: ops}
 }
 
 func count(c *ir.Context, n int64) ir.Attr { return c.IntAttr(c.UintType(64), n) }
