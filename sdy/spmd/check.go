@@ -29,7 +29,7 @@ type CheckOptions struct {
 	// Ranges says where to draw some arguments from.
 	Ranges map[int]Range
 	// Rounds is how many sets of arguments to try, besides those that a low
-	// finite share calls for. By default it is 1 to 8, as the arguments need.
+	// finite share calls for. By default it is 2 to 8, as the arguments need.
 	Rounds int
 	// Tolerance replaces the tolerances that follow the element types.
 	Tolerance *Tolerance
@@ -106,9 +106,6 @@ func Check(ctx context.Context, global, local *ir.Module, opts CheckOptions) (*C
 	rounds := opts.Rounds
 	if rounds <= 0 {
 		rounds = c.sampler.rounds()
-		if slices.ContainsFunc(c.placement.Args, func(l *shard.Layout) bool { return l.Grid().Parts > 1 }) || c.padded() {
-			rounds = max(rounds, 2)
-		}
 	}
 	// The first round looks for floats that give finite results, and the others keep them.
 	best, bestShare := signedUnit, -1.0
@@ -219,16 +216,6 @@ func (c *checker) keeps(what string, types []ir.Type, shardingOf func(ir.Op, int
 		}
 	}
 	return nil
-}
-
-// padded reports whether the tiles of an argument may have padding.
-func (c *checker) padded() bool {
-	for i, arg := range c.sampler.args {
-		if arg.dtype != 0 && hasPadding(c.placement.Args[i], arg.shape) {
-			return true
-		}
-	}
-	return false
 }
 
 // round compares the programs on one set of arguments, and returns the sum of the results' finite shares.

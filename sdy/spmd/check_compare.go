@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -13,6 +14,8 @@ import (
 	"github.com/shardwright/shardwright/sdy/shard"
 	"github.com/shardwright/shardwright/stablehlo/interp"
 )
+
+const nearbyRuns = 5
 
 // A judge compares the results of one round.
 type judge struct {
@@ -86,7 +89,7 @@ func (j *judge) differences(ctx context.Context, i int, got *tensor.Tensor) (wro
 		allow(func(at int) float64 { return t.Absolute + t.Relative*magnitude(want, at) })
 		return wrong, nil
 	}
-	typical := typicalMagnitude(want)
+	typical := cmp.Or(median(want.Len(), func(at int) float64 { return magnitude(want, at) }), 1)
 	forPrecision := func(bits int) func(int) float64 {
 		return func(at int) float64 { return relativeTolerance(bits) * (magnitude(want, at) + typical) }
 	}
@@ -100,36 +103,37 @@ func (j *judge) differences(ctx context.Context, i int, got *tensor.Tensor) (wro
 	if err := j.runNearby(ctx); err != nil {
 		return nil, err
 	}
-	allow(func(at int) (bound float64) {
-		// The median, so that the jump of a discontinuous function counts only if it is the rule.
-		moves := make([]float64, len(j.nearby))
-		for n, results := range j.nearby {
-			if slices.Equal(results[i].Shape(), want.Shape()) {
-				moves[n] = distance(results[i], want, at)
-			}
-		}
-		slices.Sort(moves)
-		if move := moves[len(moves)/2]; !math.IsInf(move, 0) {
-			bound = 4 * move
-		}
-		return bound
-	})
+	// One element's noise is a rough estimate, so the tensor's typical noise is a floor under it.
+	floor := median(want.Len(), func(at int) float64 { return j.noise(i, at) })
+	allow(func(at int) float64 { return 6 * max(j.noise(i, at), floor) })
 	return wrong, nil
 }
 
-// relativeTolerance allows for the rounding of many ops on floats with the given significand bits.
+// noise is how far the nearby runs move an element of result i. It leaves out the
+// largest move, which may be the rare jump of a discontinuous function.
+func (j *judge) noise(i, at int) float64 {
+	var moves [nearbyRuns]float64
+	for n, results := range j.nearby {
+		if slices.Equal(results[i].Shape(), j.wants[i].Shape()) {
+			if move := distance(results[i], j.wants[i], at); isFinite(move) {
+				moves[n] = move
+			}
+		}
+	}
+	slices.Sort(moves[:])
+	return moves[nearbyRuns-2]
+}
+
+// relativeTolerance allows for the rounding of floats with the given significand
+// bits: of many ops in f32 and f64, and two units in the last place otherwise.
 func relativeTolerance(bits int) float64 {
 	switch {
 	case bits > 24:
 		return 1e-9
-	case bits > 11:
+	case bits == 24:
 		return 2e-4
-	case bits > 8:
-		return 1e-2
-	case bits > 4:
-		return 5e-2
 	}
-	return 0.25
+	return min(math.Ldexp(1, 2-bits), 0.25)
 }
 
 // resultValue returns the value that entry i of the results is, or is a leaf of.
@@ -146,9 +150,8 @@ func (j *judge) resultValue(i int) ir.Value {
 // units in its last place. Where that alone moves a result, as in a sum that
 // cancels or an ill-conditioned solve, another order of summation does too.
 func (j *judge) runNearby(ctx context.Context) error {
-	const runs = 5
-	random := rand.New(rand.NewPCG(j.opts.Seed, runs))
-	for len(j.nearby) < runs {
+	random := rand.New(rand.NewPCG(j.opts.Seed, nearbyRuns))
+	for len(j.nearby) < nearbyRuns {
 		args := slices.Clone(j.args)
 		for i, t := range args {
 			if t == nil || t.DType().IsInteger() || t.DType().Precision() < 8 {
@@ -197,19 +200,19 @@ func magnitude(t *tensor.Tensor, at int) float64 {
 
 func isFinite(x float64) bool { return x-x == 0 }
 
-// typicalMagnitude is the median of the finite magnitudes other than zero, or 1. A large tensor is sampled.
-func typicalMagnitude(t *tensor.Tensor) float64 {
-	var sizes []float64
-	for at, stride := 0, t.Len()>>14|1; at < t.Len(); at += stride {
-		if size := magnitude(t, at); size > 0 && isFinite(size) {
-			sizes = append(sizes, size)
+// median returns the median of those of n values that are finite and positive, or 0. Of many it takes a sample.
+func median(n int, value func(at int) float64) float64 {
+	var values []float64
+	for at := 0; at < n; at += n>>14 | 1 {
+		if v := value(at); v > 0 && isFinite(v) {
+			values = append(values, v)
 		}
 	}
-	if len(sizes) == 0 {
-		return 1
+	if len(values) == 0 {
+		return 0
 	}
-	slices.Sort(sizes)
-	return sizes[len(sizes)/2]
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 // finiteShare is 1 for integers, tokens and empty tensors.

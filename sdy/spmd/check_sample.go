@@ -117,10 +117,14 @@ func (s *sampler) drawsFloats() bool {
 	return slices.ContainsFunc(s.args, func(a argument) bool { return a.free() && !a.dtype.IsInteger() })
 }
 
-// rounds returns how many rounds give each index and predicate a fair choice of values.
+// rounds returns how many rounds give each index and predicate a fair choice of
+// values. Two try both kinds of junk, and coarse floats need more to show a small fault.
 func (s *sampler) rounds() int {
-	rounds := 1
+	rounds := 2
 	for _, a := range s.args {
+		if _, coarse := a.dtype.Format(); coarse && a.given == nil {
+			rounds = max(rounds, 4)
+		}
 		n := int(min(tensor.Count(a.shape), 16))
 		if a.given == nil && n > 0 && (len(a.extents) > 0 || a.dtype == tensor.Bool && n == 1) {
 			rounds = max(rounds, min(1+(16+n-1)/n, 8))

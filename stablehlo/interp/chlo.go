@@ -109,3 +109,7 @@ func (c *compiler) scan(op chlo.ScanOp) action {
 		copy(out[outputs:], args[inputs:])
 	}
 }
+
+func topK(n int64) action {
+	return func(d *Device, in, out tensors) { out[0], out[1] = d.env.TopK(in[0], n) }
+}

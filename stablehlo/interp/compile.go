@@ -8,6 +8,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/stablehlo"
+	"github.com/shardwright/shardwright/stablehlo/check"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
 
@@ -162,7 +163,7 @@ func (c *compiler) forward(op ir.Op) bool {
 
 func (c *compiler) isIdentity(op ir.Op) bool {
 	switch op.Name() {
-	case "stablehlo.tuple", "stablehlo.optimization_barrier", "stablehlo.async_done":
+	case "stablehlo.tuple", "stablehlo.optimization_barrier", "stablehlo.async_done", "interpreter.probe", "interpreter.print":
 		return true
 	case "stablehlo.custom_call":
 		target := stablehlo.CustomCallOp{Op: op}.CallTargetName()
@@ -222,13 +223,13 @@ func (c *compiler) action(op ir.Op) action {
 	case "chlo":
 		return c.chlo(op, name)
 	case "check":
-		return onRealValues(op, expectation(op, name))
+		return expectation(op, name)
 	}
 	switch op.Name() {
 	case "func.call":
 		return c.function(fn.CallOp{Op: op}.Callee()).run
 	case "interpreter.run_parallel":
-		return c.runParallel(op)
+		return c.runParallel(check.RunParallelOp{Op: op})
 	}
 	return nil
 }

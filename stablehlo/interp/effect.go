@@ -60,7 +60,7 @@ func (c *compiler) customCall(op stablehlo.CustomCallOp) action {
 	}
 	if name, ok := strings.CutPrefix(target, "check."); ok {
 		if act := expectationCall(op.Op, name); act != nil {
-			return onRealValues(op.Op, act)
+			return act
 		}
 	}
 	switch operands, results := op.NumOperands(), op.NumResults(); {
@@ -178,69 +178,4 @@ func recv(op stablehlo.RecvOp) action {
 			d.observe(group{size: 2}, wireBytes(out[:len(out)-1]...))
 		}
 	}
-}
-
-// runParallel runs a grid of functions, with the operands and results of each in turn.
-func (c *compiler) runParallel(op ir.Op) action {
-	rows := listOf(op.Attr("programs"))
-	var bodies []*block
-	for _, row := range rows {
-		if len(listOf(row)) != len(listOf(rows[0])) {
-			kernel.Failf("every replica must have the same number of partitions")
-		}
-		bodies = append(bodies, c.callees(op, row)...)
-	}
-	if len(bodies) == 0 {
-		kernel.Failf("programs must list a function for each partition of each replica")
-	}
-	g, feeders := Grid{int64(len(rows)), int64(len(bodies) / len(rows))}, c.callees(op, op.Attr("infeed"))
-	must(g.verify())
-	return func(d *Device, in, out tensors) {
-		queue := make([]tensors, len(feeders))
-		for i, feeder := range feeders {
-			must(conform("infeed argument", nil, feeder.argTypes))
-			queue[i] = make(tensors, len(feeder.results))
-			feeder.run(d, nil, queue[i])
-		}
-		args, types := make([]tensors, len(bodies)), []leaf(nil)
-		for _, b := range bodies {
-			types = append(types, b.argTypes...)
-		}
-		must(conform("operand", in, types))
-		for i, b := range bodies {
-			args[i], in = in[:len(b.args)], in[len(b.args):]
-		}
-		if d.net.nested {
-			kernel.Failf("it cannot run inside another")
-		}
-		n := newNetwork(d.env.Ctx, d.net.program, queue)
-		n.nested = true
-		results, err := n.launch(g, d.env.Left, bodies, args)
-		must(err)
-		if all := slices.Concat(results...); copy(out, all) != max(len(out), len(all)) {
-			kernel.Failf("its programs give %d results instead of %d", len(all), len(out))
-		}
-	}
-}
-
-func listOf(a ir.Attr) []ir.Attr {
-	if array, ok := a.(*ir.ArrayAttr); ok {
-		return array.Elems()
-	}
-	return nil
-}
-
-func (c *compiler) callees(op ir.Op, names ir.Attr) (bodies []*block) {
-	for _, a := range listOf(names) {
-		ref, ok := a.(*ir.SymbolRefAttr)
-		if !ok {
-			kernel.Failf("%v does not name a function", a)
-		}
-		bodies = append(bodies, c.callee(op, ref.Name()))
-	}
-	return bodies
-}
-
-func topK(n int64) action {
-	return func(d *Device, in, out tensors) { out[0], out[1] = d.env.TopK(in[0], n) }
 }

@@ -3,10 +3,10 @@ package interp
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
+	"github.com/shardwright/shardwright/stablehlo/check"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
 
@@ -16,16 +16,31 @@ type criterion struct {
 	text  string // completes "expected ..."
 }
 
+func exactly() criterion { return criterion{holds: sameValue} }
+
+func within(tolerance float64) criterion {
+	return criterion{func(got, want *tensor.Tensor, i int) bool {
+		return sameValue(got, want, i) || math.Abs(got.Float(i)-want.Float(i)) <= tolerance
+	}, fmt.Sprint(" within ", tolerance)}
+}
+
+func withinULPs(least, most int64) criterion {
+	return criterion{func(got, want *tensor.Tensor, i int) bool {
+		n := ulpsApart(got, want, i)
+		return uint64(least) <= n && n <= uint64(most)
+	}, fmt.Sprintf(" at a distance of %d to %d ULP", least, most)}
+}
+
 // expectation returns the action of an op of the check dialect.
 func expectation(op ir.Op, name string) action {
-	name, constant := strings.CutSuffix(name, "_const")
-	test, ok := criterionOf(op, name, 1e-4, 1)
-	switch {
-	case ok && constant && op.NumOperands() == 1:
-		want := literalOf(op.Attr("value"))
-		return func(d *Device, in, _ tensors) { test.enforce(in[0], want.value(&d.env)) }
-	case ok && !constant && op.NumOperands() == 2:
-		return func(_ *Device, in, _ tensors) { test.enforce(in[0], in[1]) }
+	switch name {
+	case "expect_eq", "expect_eq_const":
+		return exactly().action(op)
+	case "expect_almost_eq", "expect_almost_eq_const":
+		return within(check.ExpectAlmostEqOp{Op: op}.Tolerance()).action(op)
+	case "expect_close":
+		v := check.ExpectCloseOp{Op: op}
+		return withinULPs(v.MinUlpDifference(), v.MaxUlpDifference()).action(op)
 	}
 	return nil
 }
@@ -35,39 +50,24 @@ func expectationCall(op ir.Op, name string) action {
 	if op.NumOperands() != 2 || op.Operand(0).Tensor() == nil || op.Operand(1).Tensor() == nil {
 		kernel.Failf("@check.%s takes two tensors", name)
 	}
-	test, ok := criterionOf(op, name, 1e-3, 3)
-	if !ok {
-		return nil
-	}
-	return func(_ *Device, in, _ tensors) { test.enforce(in[0], in[1]) }
-}
-
-// criterionOf takes the tolerances that hold unless op has its own.
-func criterionOf(op ir.Op, name string, tolerance float64, maxULP uint64) (criterion, bool) {
 	switch name {
 	case "expect_eq":
-		return criterion{holds: sameValue}, true
+		return exactly().action(op)
 	case "expect_almost_eq":
-		if a := ir.AttrOf[*ir.FloatAttr](op, "tolerance"); a != nil {
-			tolerance = a.Value()
-		}
-		return criterion{func(got, want *tensor.Tensor, i int) bool {
-			return sameValue(got, want, i) || math.Abs(got.Float(i)-want.Float(i)) <= tolerance
-		}, fmt.Sprint(" within ", tolerance)}, true
+		return within(1e-3).action(op)
 	case "expect_close":
-		var minULP uint64
-		if a := ir.AttrOf[*ir.IntAttr](op, "max_ulp_difference"); a != nil {
-			maxULP = uint64(a.Value())
-		}
-		if a := ir.AttrOf[*ir.IntAttr](op, "min_ulp_difference"); a != nil {
-			minULP = uint64(a.Value())
-		}
-		return criterion{func(got, want *tensor.Tensor, i int) bool {
-			n := ulpsApart(got, want, i)
-			return minULP <= n && n <= maxULP
-		}, fmt.Sprintf(" at a distance of %d to %d ULP", minULP, maxULP)}, true
+		return withinULPs(0, 3).action(op)
 	}
-	return criterion{}, false
+	return nil
+}
+
+// action compares op's operands, or its one operand with its value.
+func (c criterion) action(op ir.Op) action {
+	if op.NumOperands() == 2 {
+		return func(_ *Device, in, _ tensors) { c.enforce(in[0], in[1]) }
+	}
+	want := literalOf(op.Attr("value"))
+	return func(d *Device, in, _ tensors) { c.enforce(in[0], d.env.Convert(want.value(&d.env), in[0].DType())) }
 }
 
 func sameValue(got, want *tensor.Tensor, i int) bool {

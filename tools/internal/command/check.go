@@ -42,7 +42,7 @@ A difference gives exit status 1.`,
 	flags.register(cmd)
 	set := cmd.Flags()
 	set.StringVar(&flags.local, "local", "", "compare with the per-device program in `FILE` instead of partitioning")
-	set.IntVar(&flags.rounds, "rounds", 0, "try `N` sets of arguments (default 1 to 8, as the indices need)")
+	set.IntVar(&flags.rounds, "rounds", 0, "try `N` sets of arguments (default 2 to 8, as the arguments need)")
 	set.Int64Var(&flags.replicas, "replica-count", 0, "run the devices as `N` replicas (default mhlo.num_replicas, or 1)")
 	set.Float64Var(&flags.tolerance.Relative, "rtol", 0, "accept floats with |got - want| <= atol + rtol * |want|, instead of by type")
 	set.Float64Var(&flags.tolerance.Absolute, "atol", 0, "see --rtol; if only one of the two is given, the other is 0")
@@ -76,7 +76,7 @@ func (f *checkFlags) run(cmd *cobra.Command, file string, argFiles []string) err
 	report, err := spmd.Check(cmd.Context(), global, local, opts)
 	stop()
 	if mismatch, ok := errors.AsType[*spmd.Mismatch](err); ok && f.saveDir != "" {
-		return errors.Join(err, saveAll(f.saveDir, "arg", mismatch.Args))
+		return errors.Join(err, saveAll(cmd, f.saveDir, "arg", mismatch.Args))
 	} else if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/shardwright/shardwright/sdy/hlosharding"
 	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
 	"github.com/shardwright/shardwright/sdy/spmd"
-	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
 type runFlags struct {
@@ -76,7 +74,7 @@ func (f *runFlags) run(cmd *cobra.Command, file string, argFiles []string) error
 		return err
 	}
 	if f.outDir != "" {
-		return saveAll(f.outDir, "result", results)
+		return saveAll(cmd, f.outDir, "result", results)
 	}
 	for i, t := range results {
 		text := "token"
@@ -104,7 +102,7 @@ func noteDrawn(cmd *cobra.Command, given, all []*tensor.Tensor) {
 }
 
 // saveAll writes each tensor, tokens aside, to DIR/PREFIXn.npy.
-func saveAll(dir, prefix string, tensors []*tensor.Tensor) error {
+func saveAll(cmd *cobra.Command, dir, prefix string, tensors []*tensor.Tensor) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -112,10 +110,7 @@ func saveAll(dir, prefix string, tensors []*tensor.Tensor) error {
 		if t == nil {
 			continue
 		}
-		if err := cli.Write(filepath.Join(dir, fmt.Sprint(prefix, i, ".npy")), nil, func(w io.Writer) error {
-			_, err := w.Write(tensor.EncodeNPY(t))
-			return err
-		}); err != nil {
+		if err := saveNPY(cmd, filepath.Join(dir, fmt.Sprint(prefix, i, ".npy")), t); err != nil {
 			return err
 		}
 	}

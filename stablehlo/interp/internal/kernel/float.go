@@ -183,7 +183,9 @@ func ReducePrecision(dtype tensor.DType, exponentBits, mantissaBits int) Loop {
 		ownExponent, leastNormal = 11, 0x1p-1022
 	}
 	reduce := func(x float64) float64 {
-		if x != x {
+		if x != x && mantissaBits == 0 { // no bit is left to tell it from an infinity
+			return math.Inf(1)
+		} else if x != x {
 			return x
 		}
 		if mantissaBits < dtype.Precision()-1 {
