@@ -273,6 +273,23 @@ func (m *Mesh) CutSuffix(axes, suffix []Axis) (rest []Axis, ok bool) {
 	return axes, false
 }
 
+// DividingPrefix returns the longest prefix of axes that splits size evenly. Its
+// last axis may be a major part of its counterpart.
+func (m *Mesh) DividingPrefix(axes []Axis, size int64) []Axis {
+	for i, a := range axes {
+		switch n := m.AxisSize(a); {
+		case n > 0 && size%n == 0:
+			size /= n
+		case n > 0 && gcd(size, n) > 1:
+			major, _ := m.Split(a, gcd(size, n))
+			return append(axes[:i:i], major)
+		default:
+			return axes[:i:i]
+		}
+	}
+	return axes
+}
+
 // Refine splits the axes of each list so that any two axes of the result are
 // equal or disjoint; [Mesh.Merge] undoes it. It reports false if some of the
 // axes cannot coexist.

@@ -127,6 +127,13 @@ func reshape(b *builder) {
 	}
 }
 
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
 // advance moves c to the next dimension with something left, giving a factor to each of size 1 on the way.
 func (b *builder) advance(c *cursor) {
 	for c.left == 1 {

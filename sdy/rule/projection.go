@@ -49,42 +49,15 @@ func (p *Projection) SetDim(t, d int, axes []sdy.Axis) {
 	factors := p.rule.tensors[t][d]
 	last := len(factors) - 1
 	for _, f := range factors[:last] {
-		taken, rest, full := p.fill(p.rule.factors[f].Size, axes)
-		if full {
+		size := p.rule.factors[f].Size
+		taken := p.mesh.DividingPrefix(axes, size)
+		if rest, _ := p.mesh.CutPrefix(axes, taken); p.mesh.Size(taken) == size {
 			*p.at(t, f), axes = cell{axes: taken}, rest
 		} else {
 			*p.at(t, f), axes = cell{taken, rest}, nil
 		}
 	}
 	*p.at(t, factors[last]) = cell{axes: axes}
-}
-
-// fill cuts axes after their longest prefix that divides size, and reports
-// whether that prefix leaves one element on each device.
-func (p *Projection) fill(size int64, axes []sdy.Axis) (taken, rest []sdy.Axis, full bool) {
-	for i, a := range axes {
-		n := p.mesh.AxisSize(a)
-		if n == 0 {
-			return axes[:i:i], axes[i:], false
-		}
-		common := gcd(size, n)
-		if size /= common; common == n {
-			continue
-		}
-		if common == 1 {
-			return axes[:i:i], axes[i:], size == 1
-		}
-		major, minor := p.mesh.Split(a, common)
-		return append(axes[:i:i], major), append([]sdy.Axis{minor}, axes[i+1:]...), size == 1
-	}
-	return axes, nil, size == 1
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }
 
 // Axes lists the axes that split factor f of tensor t. It is empty if t lacks f.
