@@ -12,6 +12,7 @@ import (
 	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/propagate"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -43,6 +44,7 @@ func Passes() []pass.Pass {
 		globaltolocal.Pass(nil),
 		rule.Populate(nil),
 		rule.Drop(),
+		propagate.Pass(nil),
 	}, transform.Passes()...)
 }
 

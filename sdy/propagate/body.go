@@ -1,0 +1,288 @@
+package propagate
+
+import (
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/stablehlo"
+)
+
+// A slot is the index of something that has a sharding: a value, a function's
+// result, or one side of a manual computation's boundary.
+type slot int32
+
+// A node is an op, or a data-flow edge, that carries axes between slots.
+type node struct {
+	rule  *rule.Rule
+	op    ir.Op
+	first int32 // where its slots start in the list of all nodes' slots
+	class class
+}
+
+// A net is a list of nodes in program order.
+type net struct {
+	nodes []node
+	slots []slot
+}
+
+func (n *net) add(r *rule.Rule, op ir.Op, c class, slots ...slot) {
+	if r != nil && r.NumFactors() > 0 {
+		n.nodes = append(n.nodes, node{r, op, int32(len(n.slots)), c})
+		n.slots = append(n.slots, slots...)
+	}
+}
+
+func (n *net) slotsOf(nd *node) []slot { return n.slots[nd.first:][:nd.rule.NumTensors()] }
+
+// A body is the graph of one function, which each call instantiates.
+// Its slots start with the function's results, and then its arguments.
+type body struct {
+	fn.FuncOp
+	net
+	initial []*sdy.Sharding // by slot
+	values  []ir.Value      // by slot; zero for the function's results
+	links   []link
+	twins   []twin
+	members []member
+	inert   []slot // arguments of regions that cannot hold a sharding
+
+	size      int  // in slots, with a copy of each callee for each call, saturating
+	visiting  bool // on the stack of bodyOf
+	recursive bool
+	instances []*instance
+
+	taken bool  // a variant has the function itself
+	last  ir.Op // the latest clone
+}
+
+// A link is a call or a return, whose edges depend on the instance.
+type link struct {
+	op     ir.Op
+	before int   // the node that follows it
+	callee *body // nil for a return
+}
+
+// A twin is the two views of one sharding of a manual computation.
+type twin struct {
+	op              sdy.ManualComputationOp
+	outside, inside slot
+}
+
+type member struct {
+	slot  slot
+	group int
+}
+
+func (b *body) argument(i int) slot { return slot(len(b.Type().Results()) + i) }
+
+func (b *body) newSlot(v ir.Value, s *sdy.Sharding) slot {
+	b.initial, b.values = append(b.initial, s), append(b.values, v)
+	return slot(len(b.initial) - 1)
+}
+
+// A scanner builds a body.
+type scanner struct {
+	*program
+	*body
+	scratch []slot
+}
+
+// bodyOf returns the body of f, which is no declaration.
+func (p *program) bodyOf(f fn.FuncOp) *body {
+	if b := p.bodies.get(f.ID()); b != nil {
+		b.recursive = b.recursive || b.visiting
+		return b
+	}
+	b := &body{FuncOp: f, visiting: true}
+	p.bodies.set(f.ID(), b)
+	for i := range f.Type().Results() {
+		b.newSlot(ir.Value{}, sdy.FuncResultSharding(f.Op, i))
+	}
+	s := scanner{program: p, body: b}
+	s.regions(f.Op)
+	b.size, b.visiting = min(b.size+len(b.initial), ir.MaxExpansion), false
+	return b
+}
+
+func (s *scanner) slotOf(v ir.Value) slot { return s.locals.get(v.ID()) }
+
+func (s *scanner) define(v ir.Value) slot { return s.defineAs(v, s.program.initial(v)) }
+
+func (s *scanner) defineAs(v ir.Value, initial *sdy.Sharding) slot {
+	at := s.newSlot(v, initial)
+	s.locals.set(v.ID(), at)
+	if s.numGroups > 0 {
+		if group, ok := s.groupOf[v]; ok {
+			s.members = append(s.members, member{at, group})
+		}
+	}
+	return at
+}
+
+func (s *scanner) regions(op ir.Op) {
+	for r := range op.NumRegions() {
+		for i := range op.Region(r).NumBlocks() {
+			block := op.Region(r).Block(i)
+			s.arguments(op, block, i == 0)
+			for inner := range block.Ops() {
+				s.scan(inner)
+			}
+		}
+	}
+}
+
+func (s *scanner) arguments(op ir.Op, block ir.Block, entry bool) {
+	for i := range block.NumArgs() {
+		switch arg, kind := block.Arg(i), s.ops.of(op); {
+		case kind == whileOp:
+			s.locals.set(arg.ID(), s.slotOf(op.Result(i)))
+		case kind == manualOp:
+			s.enterManual(sdy.ManualComputationOp{Op: op}, arg)
+		case kind == edgeOp:
+			s.edge(op, s.define(arg), op.Operand(i))
+		case op == s.Op && entry:
+			s.define(arg)
+		default:
+			s.inert = append(s.inert, s.define(arg))
+		}
+	}
+}
+
+func (s *scanner) scan(op ir.Op) {
+	for i := range op.NumResults() {
+		s.define(op.Result(i))
+	}
+	switch kind := s.ops.of(op); kind {
+	case whileOp, edgeOp:
+		s.regions(op)
+		for _, edge := range sdy.Edges(op) {
+			if target := edge.Targets[0]; target.Def() == op {
+				sources := make([]ir.Value, len(edge.Sources))
+				for i, use := range edge.Sources {
+					sources[i] = use.Op.Operand(use.Index)
+				}
+				s.edge(op, s.slotOf(target), sources...)
+			}
+		}
+	case manualOp:
+		s.regions(op)
+		s.leaveManual(sdy.ManualComputationOp{Op: op})
+	case callOp:
+		if f := (fn.CallOp{Op: op}).Callee(); f.Entry().Valid() {
+			callee := s.bodyOf(f)
+			s.links = append(s.links, link{op, len(s.nodes), callee})
+			s.size = min(s.size+callee.size, ir.MaxExpansion)
+		}
+	case returnOp:
+		s.links = append(s.links, link{op: op, before: len(s.nodes)})
+	case markerOp:
+		s.edge(op, s.slotOf(op.Result(0)), op.Operand(0))
+	case barrierOp:
+		c := barrierClass(sdy.PropagationBarrierOp{Op: op}.Allowed())
+		s.add(s.identity(op.Result(0).Type(), 1), op, c, s.slotOf(op.Operand(0)), s.slotOf(op.Result(0)))
+	default:
+		s.compute(op, kind)
+		s.regions(op)
+	}
+}
+
+// compute adds the node of an op that has a rule.
+func (s *scanner) compute(op ir.Op, kind opKind) {
+	if op.NumOperands() == 0 || op.NumResults() == 0 {
+		return
+	}
+	slots, forked := s.scratch[:0], false
+	for i := range op.NumOperands() {
+		x := op.Operand(i)
+		slots, forked = append(slots, s.slotOf(x)), forked || isForked(x)
+	}
+	for i := range op.NumResults() {
+		slots = append(slots, s.slotOf(op.Result(i)))
+	}
+	s.scratch = slots
+	if call, ok := ir.As[stablehlo.CustomCallOp](op); kind == referringOp && ok {
+		switch call.CallTargetName() {
+		case "MoveToHost", "MoveToDevice", "annotate_device_placement":
+			kind = reshapeOp // moves data as it is
+		}
+	}
+	s.add(s.ruleOf(op), op, classOf(kind, forked), slots...)
+}
+
+// isForked reports whether v has uses that may want different shardings of it.
+func isForked(v ir.Value) bool { return !v.HasOneUse() && !isScalar(v) }
+
+// ruleOf lets a rule that the user wrote steer propagation through any op.
+func (s *scanner) ruleOf(op ir.Op) *rule.Rule {
+	written := sdy.ShardingRuleOf(op)
+	if written == nil {
+		return s.rules.Of(op)
+	}
+	r, ok := s.written[written]
+	if !ok {
+		r, _ = rule.New(written.Spec()) // the verifier has checked more than New does
+		s.written[written] = r
+	}
+	return r
+}
+
+// edge ties target to the values that it is a copy of.
+func (s *scanner) edge(op ir.Op, target slot, sources ...ir.Value) {
+	slots, forked := s.scratch[:0], false
+	for _, v := range sources {
+		slots, forked = append(slots, s.slotOf(v)), forked || isForked(v)
+	}
+	s.scratch = append(slots, target)
+	s.add(s.identity(sources[0].Type(), len(sources)), op, edgeClass(forked), s.scratch...)
+}
+
+func (s *scanner) enterManual(op sdy.ManualComputationOp, arg ir.Value) {
+	outer := withManualAxes(op, op.InShardings()[arg.Index()])
+	if inner := s.seeds.get(arg.ID()).sharding; inner != nil {
+		outer = op.Outside(outer, inner)
+	}
+	t := twin{op, s.newSlot(arg, outer), s.defineAs(arg, op.Inside(outer))}
+	s.twins = append(s.twins, t)
+	s.edge(op.Op, t.outside, op.Operand(arg.Index()))
+}
+
+func (s *scanner) leaveManual(op sdy.ManualComputationOp) {
+	for i, result := range op.Results() {
+		outside := s.slotOf(result)
+		outer := withManualAxes(op, s.body.initial[outside])
+		s.body.initial[outside] = outer
+		t := twin{op, outside, s.newSlot(result, op.Inside(outer))}
+		s.twins = append(s.twins, t)
+		s.edge(op.Op, t.inside, op.Body().Entry().Last().Operand(i))
+	}
+}
+
+type identityKey struct {
+	t       ir.Type
+	sources int
+}
+
+// identity returns the rule that ties some values of type t to one more, or nil if
+// t is no static tensor.
+func (p *program) identity(t ir.Type, sources int) *rule.Rule {
+	tensor, ok := t.(*ir.TensorType)
+	if !ok || tensor.Rank() == 0 || !tensor.Static() {
+		return nil
+	}
+	r := p.identities[identityKey{t, sources}]
+	if r == nil {
+		var spec sdy.RuleSpec
+		var dims [][]int
+		for d, size := range tensor.Shape() {
+			spec.Factors, dims = append(spec.Factors, sdy.Factor{Size: size}), append(dims, []int{d})
+		}
+		for range sources {
+			spec.Operands = append(spec.Operands, dims)
+		}
+		spec.Results = [][][]int{dims}
+		r, _ = rule.New(spec) // well formed by construction
+		p.identities[identityKey{t, sources}] = r
+	}
+	return r
+}

@@ -1,0 +1,64 @@
+package propagate
+
+import (
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+)
+
+// cut returns a sharding of an entry point's argument or result that a caller can
+// state: it needs no padding, and has no sub-axis that propagation may have made up.
+func cut(c *ir.Context, mesh *sdy.Mesh, s *sdy.Sharding, t ir.Type) *sdy.Sharding {
+	tensor, ok := t.(*ir.TensorType)
+	if !ok {
+		return s
+	}
+	spec, changed := s.Spec(), false
+	for d, dim := range spec.Dims {
+		axes := dim.Axes
+		if size := tensor.Dim(d); size != ir.Dynamic {
+			axes = mesh.DividingPrefix(axes, size)
+		}
+		if i := slices.IndexFunc(axes, sdy.Axis.IsSub); dim.Open && i >= 0 {
+			axes = axes[:i]
+		}
+		spec.Dims[d], changed = sdy.Dim{Axes: axes}, changed || !slices.Equal(axes, dim.Axes)
+	}
+	if !changed {
+		return s
+	}
+	return sdy.NewSharding(c, spec)
+}
+
+// cutSignature cuts the shardings of an entry point's arguments and results.
+func (g *graph) cutSignature(in *instance) {
+	signature := in.Type()
+	for i, t := range slices.Concat(signature.Results(), signature.Inputs()) {
+		at := in.base + slot(i)
+		s := g.shardings[at]
+		if s == nil {
+			continue
+		}
+		g.shardings[at] = cut(g.m.Context(), g.meshOf(s), s, t)
+		if arg := in.values[i]; arg.Valid() && g.shardings[at] != s {
+			g.wasCut = append(g.wasCut, cutArgument{arg, s})
+		}
+	}
+}
+
+type cutArgument struct {
+	arg ir.Value
+	was *sdy.Sharding
+}
+
+// restoreForCollectives gives the collectives that read a cut argument the sharding they were written for.
+func (g *graph) restoreForCollectives() {
+	for _, c := range g.wasCut {
+		for use := range c.arg.Uses() {
+			if g.ops.of(use.Op) == collectiveOp {
+				use.Op.SetOperand(use.Index, sdy.Reshard(ir.NewBuilder(ir.Before(use.Op), use.Op.Loc()), c.arg, c.was))
+			}
+		}
+	}
+}
