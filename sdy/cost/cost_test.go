@@ -183,6 +183,7 @@ func TestGroupsNameDevices(t *testing.T) {
 		channel + ", use_global_device_ids": {{0, 1}},
 	} {
 		p := price(t, `module attributes {mhlo.num_replicas = 2 : i32, mhlo.num_partitions = 2 : i32} {
+sdy.mesh @mesh = <["x"=4]>
 func.func @main(%x: tensor<f32>) {
   %0 = "stablehlo.all_reduce"(%x) <{replica_groups = dense<[[0, 1]]> : tensor<1x2xi64>`+mode+`}> ({
   ^bb0(%a: tensor<f32>, %b: tensor<f32>):

@@ -50,7 +50,7 @@ func Of(ctx context.Context, f fn.FuncOp) (*Program, error) {
 	if !f.Valid() || !f.Parent().Valid() {
 		return nil, &ir.Error{Message: "there is no function to price"}
 	}
-	w := walker{ctx: ctx, grid: gridOf(f.Parent()), funcs: map[ir.Op]*function{}, live: make([]bool, f.Module().NumValueIDs())}
+	w := walker{ctx: ctx, grid: gridOf(f), funcs: map[ir.Op]*function{}, live: make([]bool, f.Module().NumValueIDs())}
 	entry := w.function(f)
 	if w.err != nil {
 		return nil, w.err

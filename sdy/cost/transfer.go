@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -43,27 +44,9 @@ type groupsKey struct {
 	ids  idKind
 }
 
-// gridOf takes the devices from the meshes of a module, or else from its attributes.
-func gridOf(module ir.Op) *grid {
-	count := func(name string) int64 {
-		if n := ir.AttrOf[*ir.IntAttr](module, name); n != nil {
-			return min(max(n.Value(), 1), sdy.MaxDevices)
-		}
-		return 1
-	}
-	replicas, devices := count("mhlo.num_replicas"), int64(1)
-	for op := range module.Region(0).Entry().Ops() {
-		if mesh, ok := ir.As[sdy.MeshOp](op); ok {
-			devices = max(devices, mesh.Mesh().NumDevices())
-		}
-	}
-	if devices == 1 {
-		devices = min(replicas*count("mhlo.num_partitions"), sdy.MaxDevices)
-	}
-	if devices%replicas != 0 {
-		replicas = 1
-	}
-	return &grid{replicas, devices / replicas, map[groupsKey][][]int64{}}
+func gridOf(f fn.FuncOp) *grid {
+	replicas, partitions := sdy.DeviceCounts(f)
+	return &grid{replicas, partitions, map[groupsKey][][]int64{}}
 }
 
 // collectiveOf returns the kind of a StableHLO collective.

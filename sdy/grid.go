@@ -1,0 +1,48 @@
+package sdy
+
+import (
+	"cmp"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+)
+
+// DeviceCounts returns the devices that run a function of a module: those of the
+// largest mesh that the module names or the signature uses, or else as many as
+// mhlo.num_partitions says. They form mhlo.num_replicas replicas if that divides
+// them. Device r*partitions + p is partition p of replica r.
+func DeviceCounts(f fn.FuncOp) (replicas, partitions int64) {
+	if !f.Valid() || !f.Parent().Valid() {
+		return 1, 1
+	}
+	var grid, single int64
+	see := func(mesh *Mesh) {
+		if mesh.IsMaximal() {
+			single = max(single, mesh.Device(0)+1)
+		} else if !mesh.IsEmpty() {
+			grid = max(grid, mesh.NumDevices())
+		}
+	}
+	for op := range f.Block().Ops() {
+		if def, ok := ir.As[MeshOp](op); ok {
+			see(def.Mesh())
+		}
+	}
+	for i := range f.Type().Inputs() {
+		see(FuncArgSharding(f.Op, i).Mesh(f.Op))
+	}
+	for i := range f.Type().Results() {
+		see(FuncResultSharding(f.Op, i).Mesh(f.Op))
+	}
+	written := func(name string) int64 {
+		if a := ir.AttrOf[*ir.IntAttr](f.Parent(), name); a != nil {
+			return min(max(a.Value(), 1), MaxDevices)
+		}
+		return 1
+	}
+	n := cmp.Or(grid, max(single, written("mhlo.num_partitions")))
+	if replicas = written("mhlo.num_replicas"); n%replicas != 0 {
+		replicas = 1
+	}
+	return replicas, n / replicas
+}

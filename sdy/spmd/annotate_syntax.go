@@ -1,0 +1,106 @@
+package spmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+)
+
+// parseMeshFlag reads data=2,model=4.
+func parseMeshFlag(c *ir.Context, text string) (*sdy.Mesh, error) {
+	var axes []sdy.MeshAxis
+	for entry := range strings.SplitSeq(text, ",") {
+		name, sizeText, _ := strings.Cut(entry, "=")
+		size, err := strconv.ParseInt(strings.TrimSpace(sizeText), 10, 64)
+		if name = axisName(name); name == "" || err != nil {
+			return nil, errors.New("expected axes with their sizes, such as data=2,model=4")
+		} else if name == "_" || name == "?" || strings.Contains(name, "+") {
+			return nil, fmt.Errorf("%s has a meaning in --shard, so it cannot name an axis", name)
+		}
+		axes = append(axes, sdy.MeshAxis{Name: name, Size: size})
+	}
+	return sdy.NewMesh(c, axes, nil)
+}
+
+// axisName drops the spaces around a name, and the quotes that it has in IR.
+func axisName(text string) string { return strings.Trim(strings.TrimSpace(text), `"`) }
+
+// parseShardFlag reads SELECTOR=data+model,_,? as a sharding on the first mesh that has its axes.
+func parseShardFlag(c *ir.Context, text string, meshes []sdy.MeshOp) (selector string, s *sdy.Sharding, err error) {
+	at := strings.LastIndexByte(text, '=')
+	if at < 0 || strings.TrimSpace(text[:at]) == "" {
+		return "", nil, errors.New("expected a selector and the axes of each dimension, such as arg0=data,_")
+	}
+	var dims []sdy.Dim
+	if list := strings.TrimSpace(text[at+1:]); list != "" {
+		for entry := range strings.SplitSeq(list, ",") {
+			dim, err := parseDimFlag(entry)
+			if err != nil {
+				return "", nil, err
+			}
+			dims = append(dims, dim)
+		}
+	}
+	if len(meshes) == 0 {
+		return "", nil, errors.New("the program has no mesh; give one with --mesh, such as --mesh data=2,model=4")
+	}
+	for _, def := range meshes {
+		s := sdy.NewSharding(c, sdy.ShardingSpec{Mesh: sdy.MeshRef{Name: def.SymbolName()}, Dims: dims})
+		if misfit := s.Verify(def.Mesh(), len(dims)); misfit == nil {
+			return strings.TrimSpace(text[:at]), s, nil
+		} else if err == nil {
+			err = misfit
+		}
+	}
+	return "", nil, err
+}
+
+func parseDimFlag(text string) (dim sdy.Dim, err error) {
+	names := strings.Split(text, "+")
+	for i, name := range names {
+		switch name = axisName(name); {
+		case name == "_" && len(names) == 1:
+		case name == "?" && i == len(names)-1:
+			dim.Open = true
+		case name == "" || name == "_" || name == "?":
+			return dim, fmt.Errorf("%q is not a dimension; expected axes such as data+model, _ for none, or a final ? to leave it open", text)
+		default:
+			dim.Axes = append(dim.Axes, sdy.Axis{Name: name})
+		}
+	}
+	return dim, nil
+}
+
+// isPositional reports whether a selector is argN or resultN.
+func isPositional(selector string) bool {
+	kind := strings.TrimRight(selector, "0123456789")
+	return kind != selector && slices.Contains([]string{"arg", "result"}, kind)
+}
+
+func selects(selector string, p port) bool {
+	if isPositional(selector) {
+		return selector == p.selector()
+	}
+	return p.name() != "" && matchesStars(selector, p.name())
+}
+
+// matchesStars reports whether name is pattern, with any text for each *.
+// Unlike in path.Match, the brackets of params['w'] stand for themselves.
+func matchesStars(pattern, name string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(name, parts[0])
+	if len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if ok {
+			_, rest, ok = strings.Cut(rest, part)
+		}
+	}
+	return ok && strings.HasSuffix(rest, parts[len(parts)-1])
+}

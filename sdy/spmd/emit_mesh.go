@@ -1,0 +1,190 @@
+package spmd
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+)
+
+// A oneMesh is a signature on the whole axes of a single mesh, as a manual computation needs it.
+type oneMesh struct {
+	mesh  *sdy.Mesh
+	specs []sdy.ShardingSpec // for each port, without their Mesh
+}
+
+// onOneMesh restates the signature of f. The signature may use several meshes
+// and sub-axes, so it tries the device order of each of them, and cuts that into
+// as many axes as it takes.
+func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
+	ports := portsOf(f)
+	var bases []*sdy.Mesh
+	for _, p := range ports {
+		s, mesh := p.sharding(), p.sharding().Mesh(f.Op)
+		t, isTensor := p.typeIn(f.Type()).(*ir.TensorType)
+		_, isTuple := p.typeIn(f.Type()).(*ir.TupleType)
+		switch {
+		case isTuple || isTensor && !t.Static():
+			return nil, p.errorf("is a %v, but XLA's SPMD mode takes only static tensors and tokens; use --emit=plain", p.typeIn(f.Type()))
+		case mesh.IsMaximal() && devices > 1:
+			return nil, p.errorf("is on device %d alone, which a manual computation over all devices cannot express; "+
+				"replicate it, or use --emit=plain with --manifest", mesh.Device(0))
+		case !s.IsReplicated() && !slices.Contains(bases, mesh):
+			bases = append(bases, mesh)
+		}
+	}
+	if len(bases) == 0 {
+		all, err := sdy.NewMesh(f.Context(), []sdy.MeshAxis{{Name: "devices", Size: devices}}, nil)
+		if err != nil {
+			return nil, f.Errorf("%w", err)
+		}
+		if bases = []*sdy.Mesh{all}; len(gridMeshes(f.Module())) > 0 {
+			bases[0] = gridMeshes(f.Module())[0].Mesh()
+		}
+	}
+	var first error
+	for _, base := range bases {
+		if signature, err := restate(f.Context(), base, ports); err == nil {
+			return signature, nil
+		} else if first == nil {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+// A digit is position / stride % size, for a device's position in a mesh.
+type digit struct{ stride, size int64 }
+
+// restate expresses the shardings of ports on a mesh with the device order of base.
+func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
+	cuts := chain{1, base.NumDevices()}
+	digits := map[*sdy.Sharding][][]digit{} // of each dimension, and last of the unreduced axes
+	for _, p := range ports {
+		s := p.sharding()
+		if s.IsReplicated() || digits[s] != nil {
+			continue
+		}
+		for d := range s.Rank() + 1 {
+			axes := s.Axes(d)
+			if d == s.Rank() {
+				axes = s.Unreduced()
+			}
+			list, ok := digitsOf(base, s.Mesh(p.f.Op), axes)
+			for _, digit := range list {
+				ok = ok && cuts.add(digit.stride) && cuts.add(digit.stride*digit.size)
+			}
+			if !ok {
+				return nil, p.errorf("has %v, which no one mesh expresses along with the rest of the signature, as XLA needs; "+
+					"put the signature on one mesh, or use --emit=plain with --manifest", s)
+			}
+			digits[s] = append(digits[s], list)
+		}
+	}
+	for _, a := range base.Axes() {
+		cuts.add(base.Stride(sdy.Axis{Name: a.Name})) // keeps base's own axes where they fit
+	}
+	mesh, err := cuts.mesh(c, base)
+	if err != nil {
+		return nil, err
+	}
+	signature := &oneMesh{mesh: mesh}
+	for _, p := range ports {
+		s := p.sharding()
+		var spec sdy.ShardingSpec
+		if t, ok := p.typeIn(p.f.Type()).(*ir.TensorType); ok {
+			spec.Dims = make([]sdy.Dim, t.Rank())
+		}
+		for d, list := range digits[s] {
+			if d < s.Rank() {
+				spec.Dims[d].Axes = axesOfDigits(mesh, list)
+			} else if len(list) > 0 {
+				spec.Unreduced, spec.Reduction = mesh.Union(axesOfDigits(mesh, list)), s.Reduction()
+			}
+		}
+		signature.specs = append(signature.specs, spec)
+	}
+	return signature, nil
+}
+
+// digitsOf writes the shard index along axes of mesh as digits of the position in base, major to minor.
+func digitsOf(base, mesh *sdy.Mesh, axes []sdy.Axis) (digits []digit, ok bool) {
+	n := base.NumDevices()
+	if mesh.NumDevices() != n {
+		return nil, mesh.Size(axes) == 1
+	}
+	index := make([]int64, n)
+	for position := range n {
+		index[position] = mesh.ShardIndex(base.Device(position), axes)
+	}
+	// The first position with a digit's unit for its index is that digit's stride.
+	for unit := int64(1); unit < mesh.Size(axes); unit *= digits[0].size {
+		d := digit{stride: int64(slices.Index(index, unit)), size: 2}
+		if d.stride <= 0 {
+			return nil, false
+		}
+		for d.stride*d.size < n && index[d.stride*d.size] == unit*d.size {
+			d.size++
+		}
+		digits = slices.Insert(digits, 0, d)
+	}
+	for position, want := range index {
+		var got int64
+		for _, d := range digits {
+			got = got*d.size + int64(position)/d.stride%d.size
+		}
+		if got != want {
+			return nil, false
+		}
+	}
+	return digits, true
+}
+
+// axesOfDigits lists the axes of mesh that make up digits.
+func axesOfDigits(mesh *sdy.Mesh, digits []digit) (axes []sdy.Axis) {
+	for _, d := range digits {
+		for _, a := range mesh.Axes() {
+			if stride := mesh.Stride(sdy.Axis{Name: a.Name}); d.stride <= stride && stride < d.stride*d.size {
+				axes = append(axes, sdy.Axis{Name: a.Name})
+			}
+		}
+	}
+	return axes
+}
+
+// A chain lists the strides of a mesh and its size. Each divides the next.
+type chain []int64
+
+// add inserts a stride, unless that would break the chain.
+func (c *chain) add(stride int64) bool {
+	if slices.ContainsFunc(*c, func(other int64) bool { return other%stride != 0 && stride%other != 0 }) || stride > (*c)[len(*c)-1] {
+		return false
+	}
+	if at, found := slices.BinarySearch(*c, stride); !found {
+		*c = slices.Insert(*c, at, stride)
+	}
+	return true
+}
+
+// mesh returns the mesh with c's strides. An axis that base has too keeps its name.
+func (c chain) mesh(ctx *ir.Context, base *sdy.Mesh) (*sdy.Mesh, error) {
+	if base.NumDevices() == 1 {
+		return base, nil
+	}
+	var axes []sdy.MeshAxis
+	for i := len(c) - 2; i >= 0; i-- {
+		axis := sdy.MeshAxis{Name: "part" + strconv.Itoa(len(axes)), Size: c[i+1] / c[i]}
+		for base.AxisIndex(axis.Name) >= 0 {
+			axis.Name += "_"
+		}
+		for _, a := range base.Axes() {
+			if a.Size == axis.Size && base.Stride(sdy.Axis{Name: a.Name}) == c[i] {
+				axis.Name = a.Name
+			}
+		}
+		axes = append(axes, axis)
+	}
+	return sdy.NewMesh(ctx, axes, base.DeviceIDs())
+}
