@@ -175,7 +175,9 @@ func (s *scanner) scan(op ir.Op) {
 			s.size = min(s.size+callee.size, ir.MaxExpansion)
 		}
 	case returnOp:
-		s.links = append(s.links, link{op: op, before: len(s.nodes)})
+		if op.Parent() == s.Op {
+			s.links = append(s.links, link{op: op, before: len(s.nodes)})
+		}
 	case markerOp:
 		s.edge(op, s.slotOf(op.Result(0)), op.Operand(0))
 	case barrierOp:

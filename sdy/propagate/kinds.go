@@ -69,7 +69,7 @@ func classify(op ir.Op) opKind {
 		return edgeOp
 	case "func.call":
 		return callOp
-	case "func.return":
+	case "func.return", "stablehlo.return": // go-xla ends functions with the latter
 		return returnOp
 	case "sdy.manual_computation":
 		return manualOp

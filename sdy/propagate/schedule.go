@@ -39,21 +39,20 @@ const numPhases = 5
 // modesIn returns the mode of each class in a phase.
 //
 // Ops that pass data through go first, as they are cheap only if both sides agree.
-// An op whose operand has other uses waits a phase before it pushes that sharding
-// onto its result, so that its own users are heard first. Then come the other ops,
-// their free factors ahead of those that communicate. Last, a broadcast's result
-// reaches its operand, which is the smaller and so the cheaper to reshard.
+// One whose operand has other uses, which may disagree, waits a phase. Then come the
+// other ops, their free factors ahead of those that communicate. A broadcast's operand
+// reaches its result last: it is the smaller, and so the cheaper to reshard.
 func modesIn(phase int) (modes [numClasses]mode) {
 	const e, pass = elementwise, passThroughOnly
 	schedule := [numClasses][numPhases]mode{
 		elementwiseClass:        {e | both, e | both, e | both, e | both, e | both},
-		forkedElementwiseClass:  {e | backward, e | both, e | both, e | both, e | both},
+		forkedElementwiseClass:  {0, e | both, e | both, e | both, e | both},
 		copyClass:               {both, both, both, both, both},
-		forkedCopyClass:         {backward, both, both, both, both},
+		forkedCopyClass:         {0, both, both, both, both},
 		dynamicSliceClass:       {forward, forward, both, both, both},
 		forkedDynamicSliceClass: {0, forward, both, both, both},
 		otherClass:              {0, 0, pass | both, both, both},
-		broadcastClass:          {0, 0, forward, forward, both},
+		broadcastClass:          {0, 0, backward, backward, both},
 		forwardBarrierClass:     {forward, forward, forward, forward, forward},
 		backwardBarrierClass:    {backward, backward, backward, backward, backward},
 	}
