@@ -38,9 +38,7 @@ type Options struct {
 func (o *Options) Flags(fs *flag.FlagSet) {
 	fs.BoolVar(&o.PerDimAllGather, "per-dim-all-gather", o.PerDimAllGather, "gather one dimension after another, instead of all in one collective")
 	fs.BoolVar(&o.CombineReduceScatter, "combine-multi-dimension-reduce-scatter", o.CombineReduceScatter, "scatter several dimensions in one reduce_scatter, instead of an all_reduce and a slice")
-	fs.BoolVar(&o.MeshAxesGroups, "enable-rgv3", o.MeshAxesGroups, "describe replica groups by mesh axes, instead of listing their devices")
-	fs.Int64Var(&o.Replicas, "replica-count", max(o.Replicas, 1), "above 1, devices are numbered as replicas")
-	fs.Int64Var(&o.Partitions, "partition-count", max(o.Partitions, 1), "partitions of each replica; with one replica, 1 means as many as the mesh has devices")
+	o.Options.Flags(fs)
 }
 
 // Pass returns sdy-convert-global-to-local, which runs [Convert]. rules may be nil.

@@ -11,6 +11,7 @@ package local
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -26,6 +27,13 @@ type Options struct {
 	// With Replicas above 1, device d is partition d % Partitions of replica
 	// d / Partitions. For both, 0 means 1.
 	Replicas, Partitions int64
+}
+
+// Flags declares the options on fs, under the names that the passes give them.
+func (o *Options) Flags(fs *flag.FlagSet) {
+	fs.BoolVar(&o.MeshAxesGroups, "enable-rgv3", o.MeshAxesGroups, "describe replica groups by mesh axes, instead of listing their devices")
+	fs.Int64Var(&o.Replicas, "replica-count", max(o.Replicas, 1), "above 1, devices are numbered as replicas")
+	fs.Int64Var(&o.Partitions, "partition-count", max(o.Partitions, 1), "partitions of each replica; with one replica, 1 means as many as the mesh has devices")
 }
 
 // A Grid holds what the per-device code of one module shares: the channels in

@@ -14,6 +14,7 @@ import (
 	"github.com/shardwright/shardwright/sdy/hlosharding"
 	"github.com/shardwright/shardwright/sdy/propagate"
 	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/check"
@@ -45,7 +46,7 @@ func Passes() []pass.Pass {
 		rule.Populate(nil),
 		rule.Drop(),
 		propagate.Pass(nil),
-	}, transform.Passes()...)
+	}, slices.Concat(transform.Passes(), spmd.Passes(nil))...)
 }
 
 // canonicalization lists the patterns of --canonicalize.

@@ -1,0 +1,131 @@
+package spmd
+
+import (
+	"context"
+	"flag"
+
+	"github.com/shardwright/shardwright/convert/globaltolocal"
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/internal/reshard"
+	"github.com/shardwright/shardwright/sdy/local"
+	"github.com/shardwright/shardwright/sdy/propagate"
+	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/sdy/transform"
+)
+
+// Options adjust [Partition]. The zero value is the default of --sdy-partition.
+type Options struct {
+	// NoPropagation takes the shardings as they are written, and infers none.
+	NoPropagation bool
+	// NoHaloExchange gathers a split dimension where its shards could exchange their borders.
+	NoHaloExchange bool
+	// ReconcileGroups is as in [propagate.Options].
+	ReconcileGroups bool
+	// Devices says how the runtime names devices and groups of them.
+	Devices local.Options
+	// PerDimAllGather gathers one dimension after another, instead of all in one collective.
+	PerDimAllGather bool
+	// NoCombinedReduceScatter slices the result of an all_reduce where one
+	// reduce_scatter could scatter several dimensions.
+	NoCombinedReduceScatter bool
+	// Rules holds the embedder's own sharding rules. It may be nil.
+	Rules rule.Custom
+}
+
+// Flags declares the options on fs, under the names that --sdy-partition gives them.
+func (o *Options) Flags(fs *flag.FlagSet) {
+	fs.Var(negated{&o.NoPropagation}, "propagate", "infer the shardings that are not written")
+	fs.BoolVar(&o.ReconcileGroups, "reconcile-groups", o.ReconcileGroups, "reshard the members of a sharding group whose annotations differ, instead of failing")
+	fs.BoolVar(&o.PerDimAllGather, "per-dim-all-gather", o.PerDimAllGather, "gather one dimension after another, instead of all in one collective")
+	fs.Var(negated{&o.NoCombinedReduceScatter}, "combine-multi-dimension-reduce-scatter", "scatter several dimensions in one reduce_scatter, instead of an all_reduce and a slice")
+	o.haloFlag(fs)
+	o.Devices.Flags(fs)
+}
+
+func (o *Options) haloFlag(fs *flag.FlagSet) {
+	fs.Var(negated{&o.NoHaloExchange}, "enable-halo-exchange", "exchange the borders of shards, instead of gathering a split dimension")
+}
+
+// recording is what a run remembers for [Explain].
+type recording struct {
+	provenance propagate.Provenance
+	trace      reshard.Trace
+}
+
+// Partition rewrites m, which must verify, as the program of one device. Each
+// public function is an entry point, and keeps its name. Meshes and the shardings of
+// functions stay, to say which tile each device has, and [sdy.GlobalType] gives an
+// entry point's original type. A size that does not divide has tiles of
+// ceil(size / shards), whose padding may hold anything.
+//
+// An op without a sharding rule runs replicated, and adds to m's warnings. After
+// an error, m is of no further use.
+func Partition(ctx context.Context, m *ir.Module, opts Options) error {
+	return partition(ctx, m, opts, nil)
+}
+
+// partition fills rec, which may be nil.
+func partition(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
+	if sdy.IsPerDevice(m.Op()) {
+		return m.Errorf(m.Op().Loc(), "the module is already the program of one device; partition the program on global tensors instead")
+	}
+	if err := hlosharding.Import(ctx, m); err != nil {
+		return err
+	}
+	if err := infer(ctx, m, opts, rec); err != nil {
+		return err
+	}
+	global := map[string]*ir.FuncType{}
+	for f := range fn.Funcs(m) {
+		global[f.SymbolName()] = f.Type()
+	}
+	steps := opts.steps()
+	if rec != nil {
+		steps.Trace = &rec.trace
+	}
+	p := reshard.New(m, steps)
+	// The order is fixed: halos are planned on real sizes, and padding must see every collective.
+	for _, step := range []func(context.Context) error{p.InsertReshards, p.ResolvePermutations, p.LowerReshards, p.Pad} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	err := globaltolocal.Convert(ctx, m, globaltolocal.Options{
+		Options: opts.Devices, PerDimAllGather: opts.PerDimAllGather, CombineReduceScatter: !opts.NoCombinedReduceScatter, Rules: opts.Rules,
+	})
+	if err != nil {
+		return err
+	}
+	// The conversion saw padded signatures.
+	for f := range fn.Funcs(m) {
+		if sdy.GlobalType(f.Op) == nil {
+			delete(global, f.SymbolName())
+		}
+	}
+	sdy.MarkPerDevice(m.Op(), global)
+	return nil
+}
+
+func (o Options) steps() reshard.Options {
+	return reshard.Options{Rules: o.Rules, NoHalos: o.NoHaloExchange, Grid: o.Devices}
+}
+
+// infer leaves every sharding of m closed, and its meshes named.
+func infer(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
+	defer setAsideUnannotated(m)()
+	callComposites(m, opts.Rules)
+	transform.BatchGatherScatter(m, transform.BatchingOptions{Thorough: true})
+	if opts.NoPropagation {
+		transform.LiftInlinedMeshes(m)
+		transform.CloseShardings(m)
+		return nil
+	}
+	how := propagate.Options{Rules: opts.Rules, KeepSignatures: true, ReconcileGroups: opts.ReconcileGroups}
+	if rec != nil {
+		how.Provenance = &rec.provenance
+	}
+	return propagate.Run(ctx, m, how)
+}

@@ -1,0 +1,92 @@
+package spmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/stablehlo"
+)
+
+// setAsideUnannotated takes the bodies from the functions that no chain of calls, in
+// either direction, connects to a sharding, so that they come out as they went in.
+// It returns the function that puts them back.
+func setAsideUnannotated(m *ir.Module) (restore func()) {
+	var reached, others []fn.FuncOp
+	for f := range fn.Funcs(m) {
+		if annotated(f) {
+			reached = append(reached, f)
+		} else {
+			others = append(others, f)
+		}
+	}
+	if !slices.ContainsFunc(others, fn.FuncOp.Public) {
+		return func() {}
+	}
+	neighbours, seen := map[fn.FuncOp][]fn.FuncOp{}, map[fn.FuncOp]bool{}
+	for f := range fn.Funcs(m) {
+		for op := range f.Walk() {
+			if callee, ok := ir.As[fn.FuncOp](calleeOf(op)); ok {
+				neighbours[f], neighbours[callee] = append(neighbours[f], callee), append(neighbours[callee], f)
+			}
+		}
+	}
+	for len(reached) > 0 {
+		f := reached[len(reached)-1]
+		if reached = reached[:len(reached)-1]; !seen[f] {
+			seen[f], reached = true, append(reached, neighbours[f]...)
+		}
+	}
+	others = slices.DeleteFunc(others, func(f fn.FuncOp) bool { return seen[f] })
+	bodies := make([]ir.Region, len(others))
+	for i, f := range others {
+		bodies[i] = m.NewRegion()
+		bodies[i].TakeBlocks(f.Region(0))
+	}
+	return func() {
+		for i, f := range others {
+			f.Region(0).TakeBlocks(bodies[i])
+		}
+	}
+}
+
+func annotated(f fn.FuncOp) bool {
+	for i := range f.Type().Inputs() {
+		if sdy.FuncArgSharding(f.Op, i) != nil {
+			return true
+		}
+	}
+	for i := range f.Type().Results() {
+		if sdy.FuncResultSharding(f.Op, i) != nil {
+			return true
+		}
+	}
+	for op := range f.Walk() {
+		if strings.HasPrefix(op.Name(), "sdy.") || op.Attrs().Get(sdy.ShardingAttr) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// callComposites replaces each composite that has no sharding rule by a call of its
+// decomposition. Its name and attributes describe the op on whole tensors, not on tiles.
+func callComposites(m *ir.Module, custom rule.Custom) {
+	var rules *rule.Table
+	for op := range m.Op().Walk() {
+		if op.Name() != (stablehlo.CompositeOp{}).OpName() {
+			continue
+		}
+		if rules == nil {
+			rules = rule.NewTable(custom)
+		}
+		if callee, ok := ir.As[fn.FuncOp](calleeOf(op)); ok && op.NumRegions() == 0 && rules.Of(op) == nil {
+			call := fn.Call(ir.NewBuilder(ir.Before(op), op.Loc()), callee, op.Operands()...)
+			call.SetAttrs(op.Attrs())
+			op.ReplaceWith(call.Results()...)
+		}
+	}
+}
