@@ -114,7 +114,7 @@ func (c *checker) terminator(op ir.Op) error {
 	for i := range op.NumOperands() {
 		var want *sdy.Sharding
 		place := func() string { return "what the op passes it to" }
-		if op.Name() == (fn.ReturnOp{}).OpName() {
+		if parent.Name() == (fn.FuncOp{}).OpName() { // go-xla ends a function with stablehlo.return
 			want, place = sdy.FuncResultSharding(parent, i), func() string { return "that result of @" + parent.SymbolName() }
 		}
 		if err := c.passes(op, i, want, place); err != nil {

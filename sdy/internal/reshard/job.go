@@ -58,14 +58,14 @@ func (j job) check() ([]rule.Partial, error) {
 func (j job) keepsTiles() bool {
 	none := func(list []int64, v int64) bool { return !slices.ContainsFunc(list, func(x int64) bool { return x != v }) }
 	if pad, ok := ir.As[stablehlo.PadOp](j.op); ok {
-		if !none(pad.EdgePaddingLow(), 0) || !none(pad.InteriorPadding(), 0) || j.in[1] != nil {
+		if !none(pad.EdgePaddingLow(), 0) || !none(pad.InteriorPadding(), 0) || j.in[1] != nil || len(j.in[0].partial()) > 0 {
 			return false
 		}
 	} else if slice, ok := ir.As[stablehlo.SliceOp](j.op); !ok || !none(slice.StartIndices(), 0) || !none(slice.Strides(), 1) {
 		return false
 	}
 	l, from, to := j.in[0], j.op.Operand(0).Tensor(), j.op.Result(0).Tensor()
-	return l == j.out[0] && len(l.partial()) == 0 && from != to && l.padded(from) == l.padded(to)
+	return l == j.out[0] && from != to && l.padded(from) == l.padded(to)
 }
 
 // paddable reports whether Pad can round up the sizes of a local op, whose rule is r.
@@ -76,7 +76,7 @@ func (j job) paddable(r *rule.Rule) bool {
 	for t := range r.NumTensors() {
 		tensor, l := j.tensor(t)
 		for d, factors := range r.Dims(t) {
-			if tensor.Dim(d)%l.shards(d) != 0 && (len(factors) > 1 || !j.paddableAlong(r.Factor(factors[0]), tensor)) {
+			if tensor.Dim(d)%l.shards(d) != 0 && (len(factors) > 1 || !j.paddableAlong(r, factors[0], tensor)) {
 				return false
 			}
 		}
@@ -84,8 +84,10 @@ func (j job) paddable(r *rule.Rule) bool {
 	return true
 }
 
-func (j job) paddableAlong(f rule.Factor, t *ir.TensorType) bool {
-	switch {
+func (j job) paddableAlong(r *rule.Rule, factor int, t *ir.TensorType) bool {
+	switch f := r.Factor(factor); {
+	case j.op.Name() == stablehlo.ReshapeOp{}.OpName():
+		return r.DimOf(0, factor) >= 0 // or padding would add elements to a new dimension of size 1
 	case f.Local() && f.Kind == sdy.PassThrough:
 		return true
 	case f.Local():
