@@ -205,7 +205,7 @@ type group struct {
 func (t *groupTable) groupOf(d *Device, m mode) (group, bool) {
 	id, count := m.id(d)
 	if t.largest >= count {
-		kernel.Failf("it names %s %d, but the run has %d replicas of %d partitions", m.noun(), t.largest, d.grid.Replicas, d.grid.Partitions)
+		kernel.Failf("it names %s %d, but the run has a grid of %d by %d (replicas by partitions)", m.noun(), t.largest, d.grid.Replicas, d.grid.Partitions)
 	}
 	g := group{of: d, mode: m, rank: int(id), size: int(count)}
 	if len(t.rows) > 0 {

@@ -100,7 +100,10 @@ func complexFunc(op string) func(complex128) complex128 {
 	case "atanh":
 		return complexAtanh
 	case "_asin_acos_kernel":
-		return func(z complex128) complex128 { return complex(asinParts(z)) }
+		return func(z complex128) complex128 {
+			adjacent, height := asinParts(z)
+			return complex(adjacent, math.Abs(height))
+		}
 	}
 	return nil
 }
