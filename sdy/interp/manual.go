@@ -23,10 +23,10 @@ type manual struct {
 }
 
 func manualKernel(op sdy.ManualComputationOp) hlo.Kernel {
-	m := &manual{op: op, mesh: op.Mesh(), axes: op.ManualAxes()}
-	if m.mesh.IsEmpty() || len(m.axes) == 0 {
+	if op.Mesh().IsEmpty() || len(op.ManualAxes()) == 0 {
 		return callBody
 	}
+	m := &manual{op: op, mesh: op.Mesh(), axes: op.ManualAxes()}
 	m.teams = m.mesh.Groups(m.axes)
 	var err error
 	if m.in, err = m.layouts(op.InShardings()); err == nil {

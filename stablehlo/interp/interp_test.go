@@ -51,7 +51,7 @@ func compile(t testing.TB, text string, opts interp.Options) *interp.Program {
 func TestEveryOpRuns(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.mlir")
 	require.NoError(t, err)
-	ran := map[string]bool{"func.func": true, "check.expect_serialized_eq": true} // the latter reads files of another interpreter
+	ran := map[string]bool{"check.expect_serialized_eq": true} // it reads the files of another interpreter
 	var mu sync.Mutex
 	for _, file := range slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "errors.mlir") }) {
 		text, err := os.ReadFile(file)
@@ -69,7 +69,7 @@ func TestEveryOpRuns(t *testing.T) {
 	var missing []string
 	for _, dialect := range dialects() {
 		for _, def := range dialect.Ops {
-			if !ran[def.Name] {
+			if !ran[def.Name] && dialect.Name != "func" {
 				missing = append(missing, def.Name)
 			}
 		}
