@@ -14,6 +14,9 @@ type binder func(d *Device) kernel.Body
 
 // scalarBody compiles a reducer, a comparator or the like.
 func (c *compiler) scalarBody(r ir.Region) binder {
+	if slices.ContainsFunc(r.Entry().Args(), func(arg ir.Value) bool { return arg.Tensor().Rank() > 0 }) {
+		kernel.Failf("cannot run: the arguments of its region must be scalars")
+	}
 	if bind := c.vectorize(r.Entry()); bind != nil {
 		return bind
 	}
