@@ -99,6 +99,12 @@ func partition(ctx context.Context, m *ir.Module, opts Options, rec *recording) 
 	if err != nil {
 		return err
 	}
+	// Only signatures need to say where tiles lie, and older readers cannot parse every mark of a partial result.
+	for op := range m.Op().Walk() {
+		if op.Attrs().Get(sdy.ShardingAttr) != nil {
+			op.SetAttr(sdy.ShardingAttr, nil)
+		}
+	}
 	// The conversion saw padded signatures.
 	for f := range fn.Funcs(m) {
 		if sdy.GlobalType(f.Op) == nil {
