@@ -15,8 +15,7 @@ import (
 // A Placement says which device holds which tile of a per-device function's
 // arguments and results. What has no sharding, or a maximal one, is replicated.
 type Placement struct {
-	// Grid has the devices of the module's meshes, in as many replicas as its
-	// mhlo.num_replicas says if that divides them.
+	// Grid has the devices that [sdy.DeviceCounts] gives.
 	Grid hlo.Grid
 	// Args and Results have a layout for each entry of the function's flat lists of values.
 	Args, Results []*shard.Layout
@@ -31,13 +30,9 @@ func Place(f fn.FuncOp, global *ir.FuncType) (*Placement, error) {
 	if !f.Valid() || global == nil {
 		return nil, &ir.Error{Message: "a placement needs a function and its global type"}
 	}
-	n := countDevices(f)
-	if n > hlo.MaxDevices {
-		return nil, f.Errorf("cannot simulate %d devices; the limit is %d", n, hlo.MaxDevices)
-	}
-	p := &Placement{Grid: hlo.Grid{Replicas: 1, Partitions: n}, f: f}
-	if a := ir.AttrOf[*ir.IntAttr](f.Parent(), "mhlo.num_replicas"); a != nil && a.Value() > 1 && n%a.Value() == 0 {
-		p.Grid = hlo.Grid{Replicas: a.Value(), Partitions: n / a.Value()}
+	p := &Placement{f: f}
+	if p.Grid.Replicas, p.Grid.Partitions = sdy.DeviceCounts(f); p.Grid.NumDevices() > hlo.MaxDevices {
+		return nil, f.Errorf("cannot simulate %d devices; the limit is %d", p.Grid.NumDevices(), hlo.MaxDevices)
 	}
 	var err error
 	if p.Args, p.args, err = p.layouts("argument", f.Type().Inputs(), global.Inputs(), sdy.FuncArgSharding); err != nil {
@@ -47,34 +42,6 @@ func Place(f fn.FuncOp, global *ir.FuncType) (*Placement, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-// countDevices takes the largest mesh that is named or is in the signature, and else the module's own count.
-func countDevices(f fn.FuncOp) int64 {
-	var meshes []*sdy.Mesh
-	for op := range f.Block().Ops() {
-		if mesh, ok := ir.As[sdy.MeshOp](op); ok {
-			meshes = append(meshes, mesh.Mesh())
-		}
-	}
-	for i := range f.Type().Inputs() {
-		meshes = append(meshes, sdy.FuncArgSharding(f.Op, i).Mesh(f.Op))
-	}
-	for i := range f.Type().Results() {
-		meshes = append(meshes, sdy.FuncResultSharding(f.Op, i).Mesh(f.Op))
-	}
-	var grid, single int64
-	for _, mesh := range meshes {
-		if mesh.IsMaximal() {
-			single = max(single, mesh.Device(0)+1)
-		} else if !mesh.IsEmpty() {
-			grid = max(grid, mesh.NumDevices())
-		}
-	}
-	if a := ir.AttrOf[*ir.IntAttr](f.Parent(), "mhlo.num_partitions"); a != nil {
-		single = max(single, a.Value())
-	}
-	return cmp.Or(grid, single, 1)
 }
 
 // Layout returns the layout that s, which may be nil, gives at op on the devices of p.

@@ -179,9 +179,10 @@ func newChecker(ctx context.Context, global, local *ir.Module, opts CheckOptions
 		return nil, err
 	}
 	c.flow = &dataFlow{entry: c.global}
-	if c.sampler, err = newSampler(c.flow, c.global.Type(), n, opts); err != nil {
+	if c.sampler, err = newSampler(c.global, c.global.Type(), opts); err != nil {
 		return nil, err
 	}
+	c.sampler.aim(c.flow, n)
 	c.report.Devices = n
 	for _, t := range interp.Flatten(c.global.Type().Results()...) {
 		c.report.Results = append(c.report.Results, ResultReport{Type: t})

@@ -15,13 +15,14 @@ import (
 	"github.com/shardwright/shardwright/stablehlo/interp"
 )
 
-// SampleArgs returns the global arguments that [Check] tries first, for a global
-// or a per-device function. It reads the options Seed, Args, Ranges and Run.MaxMemory.
+// SampleArgs draws global arguments for f: floats from -1..1 and integers from
+// 0..7. They depend only on their types, so a global function and its per-device
+// form get the same. It reads the options Seed, Args, Ranges and Run.MaxMemory.
 func SampleArgs(f fn.FuncOp, opts CheckOptions) ([]*tensor.Tensor, error) {
 	if !f.Valid() || !f.Entry().Valid() {
 		return nil, &ir.Error{Message: "there is no function to draw arguments for"}
 	}
-	s, err := newSampler(&dataFlow{entry: f}, cmp.Or(sdy.GlobalType(f.Op), f.Type()), 1, opts)
+	s, err := newSampler(f, cmp.Or(sdy.GlobalType(f.Op), f.Type()), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +47,7 @@ func (s floatStyle) interval() Range {
 
 // An argument is an entry in a flat list of arguments. A token has no dtype.
 type argument struct {
+	place  int // among the function's arguments
 	dtype  tensor.DType
 	shape  []int64
 	given  *tensor.Tensor
@@ -59,13 +61,12 @@ type sampler struct {
 	devices int64
 }
 
-func newSampler(flow *dataFlow, global *ir.FuncType, devices int64, opts CheckOptions) (*sampler, error) {
-	s, f := &sampler{seed: opts.Seed, devices: devices}, flow.entry
+func newSampler(f fn.FuncOp, global *ir.FuncType, opts CheckOptions) (*sampler, error) {
+	s := &sampler{seed: opts.Seed}
 	left := cmp.Or(max(opts.Run.MaxMemory, 0), interp.DefaultMaxMemory)
-	var roles []role
 	for place, input := range global.Inputs() {
 		for _, t := range interp.Flatten(input) {
-			i, arg := len(s.args), argument{dtype: interp.StorageOf(t)}
+			i, arg := len(s.args), argument{place: place, dtype: interp.StorageOf(t)}
 			switch shaped, isTensor := t.(*ir.TensorType); {
 			case i < len(opts.Args) && opts.Args[i] != nil:
 				if arg.given, arg.shape = opts.Args[i], opts.Args[i].Shape(); interp.Conform([]ir.Type{t}, opts.Args[i:i+1]) != nil {
@@ -79,12 +80,6 @@ func newSampler(flow *dataFlow, global *ir.FuncType, devices int64, opts CheckOp
 				if left -= tensor.Footprint(arg.dtype, arg.shape); left < 0 {
 					return nil, f.Errorf("%w: there is no room for argument %d, a %s", interp.ErrMemory, i, t)
 				}
-			}
-			if arg.dtype.IsInteger() && arg.given == nil {
-				if roles == nil {
-					roles = flow.roles()
-				}
-				arg.role = roles[place]
 			}
 			s.args = append(s.args, arg)
 		}
@@ -108,6 +103,17 @@ func newSampler(flow *dataFlow, global *ir.FuncType, devices int64, opts CheckOp
 		s.args[i].within = &r
 	}
 	return s, nil
+}
+
+// aim makes s draw the indices that tell most about a program on so many devices.
+func (s *sampler) aim(flow *dataFlow, devices int64) {
+	s.devices = devices
+	if slices.ContainsFunc(s.args, func(a argument) bool { return a.free() && a.dtype.IsInteger() }) {
+		roles := flow.roles()
+		for i, a := range s.args {
+			s.args[i].role = roles[a.place]
+		}
+	}
 }
 
 func (a *argument) free() bool { return a.dtype != 0 && a.given == nil && a.within == nil }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/spmd"
+	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
 type checkFlags struct {
@@ -87,10 +88,16 @@ func (f *checkFlags) programs(cmd *cobra.Command, file string) (global, local *i
 	if global, err = load(cmd, file); err != nil {
 		return nil, nil, err
 	}
-	if f.local == "" {
-		return nil, nil, usageError(cmd, errors.New("expected --local FILE"))
+	if f.local != "" {
+		local, err = load(cmd, f.local)
+		return global, local, err
 	}
-	local, err = load(cmd, f.local)
+	var opts spmd.Options
+	local, opts.Devices.Replicas = global.Clone(), f.replicas
+	err = spmd.Partition(cmd.Context(), local, opts)
+	for _, warning := range local.Warnings() {
+		cli.Report(cmd.ErrOrStderr(), name, warning)
+	}
 	return global, local, err
 }
 
