@@ -45,7 +45,11 @@ func drawCase(t *rapid.T, p *randprog.Program, family randprog.Family) bool {
 	if len(atoms) > 1 && p.Chance(4) {
 		spare, atoms = atoms[:1], atoms[1:]
 	}
-	c.splitByRule(atoms)
+	r := rule.NewTable(nil).Of(op)
+	if r == nil {
+		t.Fatalf("%s has no rule:\n%s", op.Name(), op)
+	}
+	c.splitByRule(r, atoms)
 	if p.Chance(5) {
 		at := p.N(len(c.tensors))
 		c.axes[at], c.local = p.Split(c.tensors[at].Tensor().Shape(), randprog.Shuffled(p, atoms), p.Chance(8)), false
@@ -79,8 +83,7 @@ func drawCase(t *rapid.T, p *randprog.Program, family randprog.Family) bool {
 }
 
 // splitByRule gives each atom to a factor, or to one dimension of all tensors of the first one's rank.
-func (c *testCase) splitByRule(atoms []sdy.Axis) {
-	r := rule.NewTable(nil).Of(c.op)
+func (c *testCase) splitByRule(r *rule.Rule, atoms []sdy.Axis) {
 	projection := r.Project(c.Mesh, nil)
 	factors := make([][]sdy.Axis, r.NumFactors())
 	var left []sdy.Axis
