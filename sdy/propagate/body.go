@@ -231,12 +231,12 @@ func (s *scanner) ruleOf(op ir.Op) *rule.Rule {
 
 // edge ties target to the values that it is a copy of.
 func (s *scanner) edge(op ir.Op, target slot, sources ...ir.Value) {
-	slots, forked := s.scratch[:0], false
+	slots := s.scratch[:0]
 	for _, v := range sources {
-		slots, forked = append(slots, s.slotOf(v)), forked || isForked(v)
+		slots = append(slots, s.slotOf(v))
 	}
 	s.scratch = append(slots, target)
-	s.add(s.identity(sources[0].Type(), len(sources)), op, edgeClass(forked), s.scratch...)
+	s.add(s.identity(sources[0].Type(), len(sources)), op, copyClass, s.scratch...)
 }
 
 func (s *scanner) enterManual(op sdy.ManualComputationOp, arg ir.Value) {

@@ -1,6 +1,7 @@
 package propagate
 
 import (
+	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 )
@@ -21,16 +22,30 @@ func (p *program) applyConstraints(ops []ir.Op) {
 	for _, op := range ops {
 		for i := range op.NumOperands() {
 			v := op.Operand(i)
-			if d := demands[v]; d.count > 0 && !d.disputed && isClosed(d.sharding) && p.initial(v) == nil && !p.isEdgeTarget(v) {
+			d := demands[v]
+			if d.count == 0 || d.disputed || p.initial(v) != nil {
+				continue
+			}
+			switch {
+			case !isClosed(d.sharding):
+			case p.isEdgeTarget(v):
+				p.constrainUses(v, d.sharding, op.Loc())
+			default:
 				p.sow(v, seed{sharding: d.sharding, by: op})
+			}
+			if d.count == 1 && p.ops.of(op) == constraintOp {
+				p.redirectLaterUses(op, demands)
 			}
 		}
 	}
-	for _, op := range ops {
-		if p.ops.of(op) == constraintOp {
-			p.redirectLaterUses(op, demands)
-		}
-	}
+}
+
+// constrainUses puts a constraint between v and its uses, and returns its result.
+// Collectives keep v, whose sharding they were written for.
+func (p *program) constrainUses(v ir.Value, s *sdy.Sharding, loc ir.Loc) ir.Value {
+	result := sdy.ShardingConstraint(ir.NewBuilder(ir.AfterDef(v), loc), v, s)
+	v.ReplaceUsesIf(result, func(use ir.Use) bool { return use.Op != result.Def() && p.ops.of(use.Op) != collectiveOp })
+	return result
 }
 
 // A demand sums up the constraints on one value.
@@ -47,31 +62,31 @@ func (p *program) demanded(op ir.Op, operand int) *sdy.Sharding {
 	return sdy.ShardingOf(op.Result(0))
 }
 
-// isEdgeTarget reports whether the sharding of v is also that of other values,
-// which a constraint on v alone does not speak for.
+// isEdgeTarget reports whether v is where a loop, a branch or a call hands a value
+// on. A constraint on it speaks for its uses, not for what flows into it.
 func (p *program) isEdgeTarget(v ir.Value) bool {
 	if def := v.Def(); def.Valid() {
 		kind := p.ops.of(def)
-		return kind == whileOp || kind == edgeOp || kind == manualOp
+		return kind == whileOp || kind == edgeOp || kind == callOp
 	}
-	return v.Block().Parent().Name() != "func.func"
+	f, ok := ir.As[fn.FuncOp](v.Block().Parent())
+	return !ok || !f.Public()
 }
 
-// redirectLaterUses finds the chain of constraints that starts at first. If nothing
-// else constrains the chain's operand, its uses after the chain take the chain's result.
+// redirectLaterUses follows a chain of several constraints from first. The uses of
+// its operand that come after it take its result, as the user has moved on from that.
 func (p *program) redirectLaterUses(first ir.Op, demands map[ir.Value]demand) {
-	v := first.Operand(0)
-	if def := v.Def(); v.HasOneUse() || demands[v].count != 1 || def.Valid() && p.ops.of(def) == constraintOp {
-		return
-	}
 	last := first
 	for result := last.Result(0); demands[result].count > 0; result = last.Result(0) {
 		if last = result.FirstUse().Op; !result.HasOneUse() || p.ops.of(last) != constraintOp {
 			return
 		}
 	}
-	v.ReplaceUsesIf(last.Result(0), func(use ir.Use) bool {
-		return use.Op.Block() == last.Block() && last.IsBefore(use.Op) && p.ops.of(use.Op) != collectiveOp
+	if last == first {
+		return
+	}
+	first.Operand(0).ReplaceUsesIf(last.Result(0), func(use ir.Use) bool {
+		return use.Op.Block() == last.Block() && use.Op.Name() != (fn.ReturnOp{}).OpName() && last.IsBefore(use.Op)
 	})
 }
 

@@ -59,8 +59,12 @@ func (w *writer) function(f fn.FuncOp) {
 	w.regions(f.Op)
 	dangling := false
 	for _, op := range w.markers {
-		dangling = dangling || !op.Used()
-		w.resolve(op)
+		if op.Used() {
+			w.resolve(op)
+		} else {
+			op.Erase()
+			dangling = true
+		}
 	}
 	if dangling {
 		eraseUnused(f.Op)
@@ -118,7 +122,7 @@ func (w *writer) write(op ir.Op) {
 			call.SetCallee(w.callees[0].variant.FuncOp)
 			w.callees = w.callees[1:]
 		}
-	case constraintOp, barrierOp, markerOp:
+	case constraintOp, barrierOp, markerOp, groupOp:
 		w.markers = append(w.markers, op)
 	}
 	if kind.keepsConstant() && op.NumResults() == 1 {

@@ -171,7 +171,7 @@ func (g *graph) expand(in *instance) {
 			into = &g.exits
 		}
 		for i, v := range l.op.Operands() {
-			into.add(g.identity(v.Type(), 1), l.op, edgeClass(isForked(v)), g.slotIn(in, v), in.results[i])
+			into.add(g.identity(v.Type(), 1), l.op, copyClass, g.slotIn(in, v), in.results[i])
 		}
 	}
 	copyUpTo(len(in.nodes))
@@ -186,21 +186,17 @@ func (g *graph) call(caller *instance, l link) *instance {
 	}
 	in := l.callee.instances[len(l.callee.instances)-1]
 	for i, v := range l.op.Operands() {
-		g.add(g.identity(v.Type(), 1), l.op, edgeClass(isForked(v)), g.slotIn(caller, v), in.base+in.argument(i))
+		g.add(g.identity(v.Type(), 1), l.op, copyClass, g.slotIn(caller, v), in.base+in.argument(i))
 	}
-	for i := range in.results {
-		own, written := g.slotIn(caller, l.op.Result(i)), l.callee.initial[i]
-		if !shared && (written == nil || written == g.shardings[own]) {
-			in.results[i] = own
-		}
+	for i := 0; i < len(in.results) && !shared; i++ {
+		in.results[i] = g.slotIn(caller, l.op.Result(i))
 	}
 	if fresh {
 		g.expand(in)
 	}
-	for i, result := range in.results {
-		if v := l.op.Result(i); result != g.slotIn(caller, v) {
-			g.add(g.identity(v.Type(), 1), l.op, edgeClass(false), result, g.slotIn(caller, v))
-		}
+	for i := 0; i < len(in.results) && shared; i++ {
+		v := l.op.Result(i)
+		g.add(g.identity(v.Type(), 1), l.op, copyClass, in.results[i], g.slotIn(caller, v))
 	}
 	return in
 }

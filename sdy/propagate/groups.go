@@ -7,8 +7,8 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 )
 
-// formGroups joins the sharding groups that share a member, checks them, gives
-// all members of each one initial sharding, and erases the ops.
+// formGroups joins the sharding groups that share a member, checks them, and
+// gives all members of each one initial sharding.
 func (p *program) formGroups(ops []ir.Op) error {
 	// parent is a union-find forest over ops, whose roots are the earliest.
 	parent := make([]int, len(ops))
@@ -36,9 +36,6 @@ func (p *program) formGroups(ops []ir.Op) error {
 		if err := p.formGroup(group); err != nil {
 			return err
 		}
-	}
-	for _, op := range ops {
-		op.Erase()
 	}
 	return nil
 }
@@ -146,8 +143,7 @@ func (p *program) reopen(ops []ir.Op, like *sdy.Sharding) {
 			empty, _ := sdy.NewMesh(op.Context(), nil, nil)
 			ref = sdy.MeshRef{Inlined: empty}
 		}
-		stand := sdy.ShardingConstraint(ir.NewBuilder(ir.AfterDef(v), op.Loc()), v, sdy.Open(op.Context(), ref, v.Tensor().Rank()))
-		v.ReplaceUsesIf(stand, func(use ir.Use) bool { return use.Op != stand.Def() && p.ops.of(use.Op) != collectiveOp })
+		stand := p.constrainUses(v, sdy.Open(op.Context(), ref, v.Tensor().Rank()), op.Loc())
 		done[stand] = true
 	}
 }

@@ -83,6 +83,4 @@ func classOf(kind opKind, forked bool) class {
 	return c
 }
 
-func edgeClass(forked bool) class { return copyClass }
-
 func barrierClass(allowed sdy.Direction) class { return closedBarrierClass + class(allowed) }
