@@ -67,6 +67,7 @@ type link struct {
 type twin struct {
 	op              sdy.ManualComputationOp
 	outside, inside slot
+	extra           slot // the one of the two that is no value's own
 }
 
 type member struct {
@@ -244,7 +245,8 @@ func (s *scanner) enterManual(op sdy.ManualComputationOp, arg ir.Value) {
 	if inner := s.seeds.get(arg.ID()).sharding; inner != nil {
 		outer = op.Outside(outer, inner)
 	}
-	t := twin{op, s.newSlot(arg, outer), s.defineAs(arg, op.Inside(outer))}
+	outside := s.newSlot(arg, outer)
+	t := twin{op, outside, s.defineAs(arg, op.Inside(outer)), outside}
 	s.twins = append(s.twins, t)
 	s.edge(op.Op, t.outside, op.Operand(arg.Index()))
 }
@@ -254,7 +256,8 @@ func (s *scanner) leaveManual(op sdy.ManualComputationOp) {
 		outside := s.slotOf(result)
 		outer := withManualAxes(op, s.body.initial[outside])
 		s.body.initial[outside] = outer
-		t := twin{op, outside, s.newSlot(result, op.Inside(outer))}
+		inside := s.newSlot(result, op.Inside(outer))
+		t := twin{op, outside, inside, inside}
 		s.twins = append(s.twins, t)
 		s.edge(op.Op, t.inside, op.Body().Entry().Last().Operand(i))
 	}

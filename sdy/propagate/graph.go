@@ -127,7 +127,7 @@ func (g *graph) allocate(b *body) *instance {
 		}
 	}
 	for _, t := range b.twins {
-		t.outside, t.inside = t.outside+in.base, t.inside+in.base
+		t.outside, t.inside, t.extra = t.outside+in.base, t.inside+in.base, t.extra+in.base
 		g.tie(t.outside).twin, g.tie(t.inside).twin = &t, &t
 	}
 	for _, m := range b.members {
