@@ -36,8 +36,8 @@ func resultHome(op ir.Op) (name string, single bool) {
 //
 // An argument of a while loop's region has the sharding of the matching result.
 // An argument of a manual computation's body has its in_sharding less the manual
-// axes; the first read of that may intern it, and so counts as a write to the
-// Context. The arguments of other regions, a reduction's say, have none.
+// axes; reading that counts as a write to the Context until the op has been
+// verified. The arguments of other regions, a reduction's say, have none.
 func ShardingOf(v ir.Value) *Sharding {
 	i := v.Index()
 	if op := v.Def(); op.Valid() {

@@ -150,6 +150,9 @@ func verifyManualComputation(op ir.Op) error {
 			}
 		}
 	}
+	for _, s := range manual.InShardings() {
+		axes.inside(s) // interned now, so that ShardingOf only reads a verified module
+	}
 	return nil
 }
 
