@@ -35,6 +35,7 @@ type Parser struct {
 	spelledTypes map[string]Type
 	spelledAttrs map[string]Attr
 	shortForms   map[shortForm]Attr
+	lines        lines
 
 	aliases  map[string]printable // by name, with its # or !
 	expanded int64                // the weight of all uses of aliases

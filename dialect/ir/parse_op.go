@@ -9,37 +9,9 @@ import (
 func (p *Parser) op(block Block) {
 	start, base := p.Pos(), len(p.results)
 	bound := p.resultNames()
-	outerLoc, outerDialect := p.opLoc, p.defaultDialect
-	pos := p.Pos()
 	loc := locAt(p.pos)
-	generic := p.peek() == '"'
-	kind := p.opKind()
-	def := p.ctx.defs[kind]
-	p.opLoc, p.defaultDialect = loc, def.DefaultDialect
-
-	if len(p.states) == p.regionDepth {
-		p.states = append(p.states, &OpState{})
-	}
-	s := p.states[p.regionDepth]
-	*s = OpState{Name: def.Name, Operands: s.Operands[:0], Attrs: s.Attrs[:0]}
-	switch {
-	case generic:
-		p.genericOp(s, def)
-	case def.Parse == nil:
-		p.FailAt(pos, "%s has only the generic form: \"%s\"(operands) : (types) -> types", def.Name, def.Name)
-	default:
-		def.Parse(p, s)
-	}
-	if name := repeatedName(s.Attrs); name != "" {
-		p.FailAt(pos, "%s: attribute %q is given twice", def.Name, name)
-	}
-	p.opLoc, p.defaultDialect = outerLoc, outerDialect
-
-	op := p.m.newOp(kind, s, loc)
-	op.link(AtEnd(block))
-	if err := op.addResults(s.Types); err != nil {
-		panic(syntaxError{err})
-	}
+	op := p.opBody(block, loc)
+	def := op.Def()
 	if late := p.trailingLoc(&loc); late.alias != "" {
 		late.op = op
 		p.lateLocs = append(p.lateLocs, late)
@@ -59,6 +31,55 @@ func (p *Parser) op(block Block) {
 	if def.Traits&Isolated != 0 {
 		p.refuseUndefined(start)
 	}
+}
+
+// opBody reads an op from its name up to its location, and appends it to block.
+func (p *Parser) opBody(block Block, loc Loc) Op {
+	pos, generic := p.Pos(), p.peek() == '"'
+	kind := p.opKind()
+	def := p.ctx.defs[kind]
+	if len(p.states) == p.regionDepth {
+		p.states = append(p.states, &OpState{})
+	}
+	s := p.states[p.regionDepth]
+	lineEnd, expanded := 0, p.expanded
+	if len(def.Regions) == 0 {
+		lineEnd = p.scanLine(kind, generic)
+	}
+	if lineEnd > 0 {
+		if op, ok := p.repeat(s, loc); ok {
+			p.advance(lineEnd)
+			op.link(AtEnd(block))
+			return op
+		}
+	}
+
+	outerLoc, outerDialect := p.opLoc, p.defaultDialect
+	p.opLoc, p.defaultDialect = loc, def.DefaultDialect
+	*s = OpState{Name: def.Name, Operands: s.Operands[:0], Attrs: s.Attrs[:0]}
+	switch {
+	case generic:
+		p.genericOp(s, def)
+	case def.Parse == nil:
+		p.FailAt(pos, "%s has only the generic form: \"%s\"(operands) : (types) -> types", def.Name, def.Name)
+	default:
+		def.Parse(p, s)
+	}
+	if name := repeatedName(s.Attrs); name != "" {
+		p.FailAt(pos, "%s: attribute %q is given twice", def.Name, name)
+	}
+	p.opLoc, p.defaultDialect = outerLoc, outerDialect
+
+	op := p.m.newOp(kind, s, loc)
+	op.link(AtEnd(block))
+	if err := op.addResults(s.Types); err != nil {
+		panic(syntaxError{err})
+	}
+	// Each use of an alias has to be charged for.
+	if p.tokenEnd == lineEnd && p.expanded == expanded && len(s.Regions) == 0 && len(s.Successors) == 0 {
+		p.keepModel(op)
+	}
+	return op
 }
 
 // resultNames pushes the names in "%a, %b:2 =", and returns how many results they cover.

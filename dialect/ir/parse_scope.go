@@ -89,6 +89,9 @@ func (p *Parser) define(name string, pos Pos, values span) {
 		panic(syntaxError{err})
 	}
 	p.bind(name, values)
+	if len(p.defined) == cap(p.defined) { // append grows a long slice by too little
+		p.defined = slices.Grow(p.defined, len(p.defined))
+	}
 	p.defined = append(p.defined, name)
 	if len(p.forward) > 0 {
 		for _, use := range p.forward[name] {

@@ -336,15 +336,19 @@ func (p *Parser) Symbol() string {
 
 // sigilName reads a name that starts with a sigil such as % or ^, and returns it with the sigil.
 func (p *Parser) sigilName(sigil byte, what string) string {
-	bits := uint8(nameChar)
-	if class[p.at(p.pos+1)]&digit != 0 {
-		bits = digit
-	}
-	end := p.scan(p.pos+1, bits)
+	end := p.nameEnd(p.pos)
 	if p.peek() != sigil || end == p.pos+1 {
 		p.Expected(what)
 	}
 	return p.take(end)
+}
+
+// nameEnd returns the end of the name whose sigil is at i.
+func (p *Parser) nameEnd(i int) int {
+	if class[p.at(i+1)]&digit != 0 {
+		return p.scan(i+1, digit)
+	}
+	return p.scan(i+1, nameChar)
 }
 
 // List reads open, any number of items separated by commas, and close.

@@ -1,0 +1,50 @@
+package ir_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+)
+
+// A line that ends in a comment is never made from an earlier one, so it shows what each must give.
+func TestRepeatedLinesReadAsFreshOnes(t *testing.T) {
+	const head = `%a = "t.a"() : () -> i32
+%b = "t.a"() : () -> i32
+%f = "t.a"() : () -> f32
+%p:2 = "t.a"() : () -> (i32, f32)
+`
+	for name, body := range map[string]string{
+		"operands":        "%0 = \"t.b\"(%a, %a) : (i32, i32) -> i32\n%1 = \"t.b\"(%a, %b) : (i32, i32) -> i32\n%2 = \"t.b\"(%1, %p#0) : (i32, i32) -> i32",
+		"wrong type":      "%0 = \"t.b\"(%a) : (i32) -> i32\n%1 = \"t.b\"(%p#1) : (i32) -> i32",
+		"no such result":  "%0 = \"t.b\"(%a) : (i32) -> i32\n%1 = \"t.b\"(%p#2) : (i32) -> i32",
+		"undefined":       "%0 = \"t.b\"(%a) : (i32) -> i32\n%1 = \"t.b\"(%nowhere) : (i32) -> i32",
+		"defined later":   "%0 = \"t.b\"(%a) : (i32) -> i32\n%1 = \"t.b\"(%last) : (i32) -> i32",
+		"result count":    "%0 = \"t.b\"(%a) : (i32) -> i32\n%1:2 = \"t.b\"(%b) : (i32) -> i32",
+		"name in string":  "%0 = \"t.b\"() {s = \"%a\"} : () -> i32\n%1 = \"t.b\"() {s = \"%b\"} : () -> i32",
+		"loc in string":   "%0 = \"t.b\"() {s = \" loc(1\"} : () -> (i32)\n%1 = \"t.b\"() {s = \" loc(2\"} : () -> (i32)",
+		"locations":       "%0 = \"t.b\"(%a) : (i32) -> i32 loc(\"x\")\n%1 = \"t.b\"(%b) : (i32) -> i32 loc(\"y\")",
+		"goes on":         "%0 = builtin.unrealized_conversion_cast %a : i32 to f32\n%1 = builtin.unrealized_conversion_cast %b : i32 to f32\n{t.more}",
+		"regions":         "%0 = \"t.b\"() ({ \"t.c\"() : () -> () }) : () -> i32\n%1 = \"t.b\"() ({ \"t.c\"() : () -> () }) : () -> i32",
+		"carriage return": "%0 = \"t.b\"(%a) : (i32) -> i32\r\n%1 = \"t.b\"(%b) : (i32) -> i32\r",
+	} {
+		t.Run(name, func(t *testing.T) {
+			read := func(text string) string {
+				c := ir.NewContext(ir.NewRegistry(fn.Dialect()))
+				c.AllowUnregistered = true
+				m, err := ir.Parse(c, ir.Source{Text: text})
+				if err != nil {
+					return err.Error()
+				}
+				var out strings.Builder
+				require.NoError(t, m.Print(&out, ir.PrintOptions{Locations: true}))
+				return out.String()
+			}
+			text := head + body + "\n%last = \"t.a\"() : () -> i32\n"
+			require.Equal(t, read(strings.ReplaceAll(text, "\n", " //\n")), read(text))
+		})
+	}
+}
