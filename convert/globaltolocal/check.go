@@ -1,6 +1,7 @@
 package globaltolocal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -77,14 +78,14 @@ func (c *checker) layOut(op ir.Op) error {
 		c.mesh = nil
 	}
 	for i := range op.NumResults() {
-		if err := c.define(op.Result(i)); err != nil {
+		if err := c.define(op, op.Result(i)); err != nil {
 			return op.Errorf("result %d: %w", i, err)
 		}
 	}
 	for i := range op.NumRegions() {
 		for _, block := range op.Region(i).Blocks() {
 			for j := range block.NumArgs() {
-				if err := c.define(block.Arg(j)); err != nil {
+				if err := c.define(op, block.Arg(j)); err != nil {
 					return op.Errorf("argument %d: %w", j, err)
 				}
 			}
@@ -92,27 +93,28 @@ func (c *checker) layOut(op ir.Op) error {
 	}
 	if sdy.IsCollective(op) {
 		s := sdy.ShardingOf(op.Result(0))
-		if err := c.spreadOn(s.MeshRef(), s.Mesh(op)); err != nil {
+		if err := c.spreadOn(op, s.MeshRef(), s.Mesh(op)); err != nil {
 			return op.Errorf("%w", err)
 		}
 	}
 	return nil
 }
 
-func (c *checker) define(v ir.Value) error {
+func (c *checker) define(op ir.Op, v ir.Value) error {
 	t, err := c.set.of(v.Type(), sdy.ShardingOf(v))
 	if c.tiles[v.ID()] = t; err != nil || t.whole() || t.mesh == c.mesh {
 		return err
 	}
-	return c.spreadOn(t.sharding.MeshRef(), t.mesh)
+	return c.spreadOn(op, t.sharding.MeshRef(), t.mesh)
 }
 
 // spreadOn demands that the meshes of a function have the same devices.
-func (c *checker) spreadOn(ref sdy.MeshRef, mesh *sdy.Mesh) error {
+func (c *checker) spreadOn(op ir.Op, ref sdy.MeshRef, mesh *sdy.Mesh) error {
 	switch {
 	case mesh.IsEmpty() || mesh.NumDevices() == 1:
 	case c.mesh == nil:
 		c.mesh, c.meshRef = mesh, ref
+		c.meshes = append(c.meshes, meshUse{op, ref, mesh})
 	case mesh.NumDevices() != c.mesh.NumDevices():
 		return fmt.Errorf("mesh %v has %d devices, but the function also uses %v, which has %d; give them the same devices",
 			ref, mesh.NumDevices(), c.meshRef, c.mesh.NumDevices())
@@ -149,7 +151,8 @@ func (c *checker) op(op ir.Op) error {
 		if _, judged := c.partials[op]; judged { // along with the op whose result it completes
 			return nil
 		}
-		return c.collective(op, c.tile(op.Operand(0)).unreduced())
+		in := c.tile(op.Operand(0))
+		return c.collective(op, in.unreduced(), in.mesh)
 	case op.NumResults() == 0:
 		return c.sink(op)
 	}
@@ -175,7 +178,8 @@ func (c *checker) computation(op ir.Op) error {
 	var room [8]*sdy.Sharding
 	shardings, n := room[:0], op.NumOperands()
 	key := opKey{kind: int32(op.Kind()), operands: int32(n)}
-	whole, reusable := true, op.NumRegions() == 0 && n+op.NumResults() <= len(key.tiles)
+	var mesh *sdy.Mesh
+	reusable := op.NumRegions() == 0 && n+op.NumResults() <= len(key.tiles)
 	for i := range n + op.NumResults() {
 		var t *tile
 		if i < n {
@@ -184,11 +188,11 @@ func (c *checker) computation(op ir.Op) error {
 		} else {
 			t = c.tile(op.Result(i - n))
 		}
-		if shardings, whole = append(shardings, t.sharding), whole && t.whole(); reusable {
+		if shardings, mesh = append(shardings, t.sharding), cmp.Or(mesh, t.mesh); reusable {
 			key.tiles[i] = t.id
 		}
 	}
-	if whole {
+	if mesh == nil {
 		return nil
 	}
 	if props := op.Props(); props != nil {
@@ -210,7 +214,7 @@ func (c *checker) computation(op ir.Op) error {
 	if t := c.tile(op.Result(0)); t.mesh.IsMaximal() && op.HasEffects() {
 		c.confined[op] = t
 	}
-	return c.results(op, partials)
+	return c.results(op, partials, mesh)
 }
 
 // sink judges an op without results. No value depends on it, so it may see tiles.
@@ -245,7 +249,7 @@ func (c *checker) sink(op ir.Op) error {
 }
 
 // results checks what is left partial of each result of op. partials may be nil.
-func (c *checker) results(op ir.Op, partials []rule.Partial) error {
+func (c *checker) results(op ir.Op, partials []rule.Partial, on *sdy.Mesh) error {
 	if partials != nil {
 		c.partials[op] = partials
 	}
@@ -254,7 +258,7 @@ func (c *checker) results(op ir.Op, partials []rule.Partial) error {
 		if partials != nil {
 			actual = partials[i]
 		}
-		if err := c.settle(op.Result(i), actual); err != nil {
+		if err := c.settle(op.Result(i), actual, on); err != nil {
 			return err
 		}
 	}

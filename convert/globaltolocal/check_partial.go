@@ -8,10 +8,10 @@ import (
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
-// settle compares what is partial of a result with what its sharding says. What
-// that leaves out only the reductions that use the result can know, so it must
-// have no other use.
-func (c *checker) settle(v ir.Value, actual rule.Partial) error {
+// settle compares what is partial of a result, on a mesh, with what its sharding
+// says. What that leaves out only the reductions that use the result can know,
+// so it must have no other use.
+func (c *checker) settle(v ir.Value, actual rule.Partial, on *sdy.Mesh) error {
 	t, op := c.tile(v), v.Def()
 	marked := t.unreduced()
 	if len(marked.Axes) > 0 {
@@ -37,7 +37,7 @@ func (c *checker) settle(v ir.Value, actual rule.Partial) error {
 			return op.Errorf("result %d is a partial %v along %s, but %s takes it for the whole; %s", v.Index(), actual.By, names(actual.Axes), use.Op.Name(), remedy).
 				NoteAt(use.Op, "it is used here")
 		}
-		if err := c.collective(use.Op, actual); err != nil {
+		if err := c.collective(use.Op, actual, on); err != nil {
 			return err
 		}
 	}
@@ -61,9 +61,9 @@ func reductionOf(op ir.Op) (axes []sdy.Axis, ok bool) {
 	return nil, false
 }
 
-// collective checks an sdy collective whose operand is partial as in says. The
-// verifier has checked how it splits dimensions.
-func (c *checker) collective(op ir.Op, in rule.Partial) error {
+// collective checks an sdy collective whose operand is partial as in says, on a
+// mesh. The verifier has checked how it splits dimensions.
+func (c *checker) collective(op ir.Op, in rule.Partial, on *sdy.Mesh) error {
 	from, to := c.tile(op.Operand(0)), c.tile(op.Result(0))
 	mesh := sdy.ShardingOf(op.Result(0)).Mesh(op)
 	switch {
@@ -71,6 +71,8 @@ func (c *checker) collective(op ir.Op, in rule.Partial) error {
 		return op.Errorf("a collective needs a tensor of static shape, not %v", op.Operand(0).Type())
 	case from.mesh.IsMaximal() || to.mesh.IsMaximal():
 		return op.Errorf("a collective cannot reach a maximal mesh; use sdy.reshard")
+	case op.Name() == sdy.CollectivePermuteOp{}.OpName() && !slices.Equal(in.Axes, to.unreduced().Axes):
+		return op.Errorf("the operand is unreduced along %s, which a permutation does not change; say the same in out_sharding", sdy.FormatAxes(in.Axes))
 	case op.Name() == sdy.ShardedToUnreducedOp{}.OpName(), op.Name() == sdy.ReplicatedToUnreducedOp{}.OpName():
 		return nil // the verifier has checked what they leave unreduced, too
 	}
@@ -82,7 +84,9 @@ func (c *checker) collective(op ir.Op, in rule.Partial) error {
 		written, elem := rule.Combiner(r.Reduction()), from.global.Elem()
 		if axes = mesh.WithoutSizeOne(axes); len(in.Axes) == 0 {
 			in.By = written // a value that is not known to be partial is reduced as written
-		} else if extra := mesh.Subtract(axes, in.Axes); len(extra) > 0 || !from.whole() && from.mesh != mesh {
+		} else if on != mesh {
+			return op.Errorf("the operand is partial on %v, which is not the op's mesh; reduce on that one", sdy.MeshRef{Inlined: on})
+		} else if extra := mesh.Subtract(axes, in.Axes); len(extra) > 0 {
 			return op.Errorf("the operand is partial along %s, but not along %s; reduce along the first only", names(in.Axes), names(extra))
 		} else if r.HasReduction() && written.On(elem) != in.By.On(elem) {
 			return op.Errorf("the operand is a partial %v, which a %v does not complete; remove the keyword", in.By, written)
@@ -90,5 +94,5 @@ func (c *checker) collective(op ir.Op, in rule.Partial) error {
 		c.partials[op] = []rule.Partial{{Axes: axes, By: in.By}}
 		in.Axes = mesh.Subtract(in.Axes, axes)
 	}
-	return c.settle(op.Result(0), in)
+	return c.settle(op.Result(0), in, mesh)
 }

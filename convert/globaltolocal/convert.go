@@ -18,6 +18,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/hlosharding"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
@@ -65,6 +66,9 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) error {
 	if err != nil {
 		return err
 	}
+	if len(plan.meshes) == 0 && hlosharding.HasAnnotations(m) {
+		return m.Errorf(m.Op().Loc(), "the shardings are in XLA's notation, which this pass does not read; run --sdy-partition, or --sdy-import-mhlo-shardings first")
+	}
 	entries := map[string]*ir.FuncType{}
 	for f := range fn.Funcs(m) {
 		if f.Public() || f.SymbolName() == "main" {
@@ -72,6 +76,13 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) error {
 		}
 	}
 	l := &localizer{plan, opts, local.NewGrid(m, opts.Options)}
+	for _, use := range plan.meshes {
+		// The counts must fit even a mesh that no new code will name.
+		b := ir.NewBuilder(ir.Before(use.op), use.op.Loc())
+		if l.grid.Device(b, use.ref, use.mesh); b.Err() != nil {
+			return use.op.Errorf("%w", b.Err())
+		}
+	}
 	if opts.Replicas > 1 {
 		l.numberAsReplicas(m)
 	}
@@ -105,6 +116,14 @@ type plan struct {
 	// confined has the ops with effects that only the device of a maximal mesh runs.
 	confined map[ir.Op]*tile
 	manuals  []sdy.ManualComputationOp
+	// meshes has the first mesh that each function spreads a value on.
+	meshes []meshUse
+}
+
+type meshUse struct {
+	op   ir.Op
+	ref  sdy.MeshRef
+	mesh *sdy.Mesh
 }
 
 func (l *localizer) localType(_ ir.Type, v ir.Value) ([]ir.Type, error) {

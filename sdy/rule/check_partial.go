@@ -26,7 +26,7 @@ func (c *checker) partials() ([]Partial, error) {
 			by = own[i]
 		}
 		switch {
-		case tensor == nil || !linearPlain(tensor.Elem()):
+		case tensor == nil || !c.hasIdentity(by, tensor.Elem()):
 			return nil, fmt.Errorf("%s would be partial along %s, but values of type %v cannot be combined%s", c.name(t), checkNames(axes), c.value(t).Type(), checkRemedy)
 		case checkConflict(brought.Axes, c.shardings[t].SplitAxes()):
 			return nil, fmt.Errorf("an operand is unreduced along %s, which also splits %s%s", checkNames(brought.Axes), c.name(t), linearRemedy)
@@ -40,9 +40,9 @@ func (c *checker) partials() ([]Partial, error) {
 
 const linearRemedy = "; complete it with sdy.all_reduce first"
 
-func linearPlain(elem ir.Type) bool {
-	_, isInt := elem.(*ir.IntType)
-	return isInt || linearInexact(elem)
+func (c *checker) hasIdentity(by Combiner, elem ir.Type) bool {
+	_, err := by.Identity(c.op.Context(), c.op.Context().TensorType(nil, elem))
+	return err == nil
 }
 
 func linearInexact(elem ir.Type) bool {

@@ -81,8 +81,12 @@ func floatLimit(t *ir.FloatType, sign float64) float64 {
 	return limit
 }
 
-// IsIdentity reports whether v is a constant whose every element is c's identity.
+// IsIdentity reports whether v is a constant, or a broadcast of one, whose every
+// element is c's identity.
 func (c Combiner) IsIdentity(v ir.Value) bool {
+	for v.Valid() && v.Def().Name() == (stablehlo.BroadcastInDimOp{}).OpName() {
+		v = v.Def().Operand(0)
+	}
 	if !v.Valid() || !v.Def().Valid() {
 		return false
 	}

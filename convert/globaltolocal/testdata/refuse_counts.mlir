@@ -2,9 +2,8 @@
 // RUN: sdy-opt %s --split-input-file --allow-unregistered-dialect --verify-diagnostics --sdy-convert-global-to-local='replica-count=2 partition-count=2'
 
 sdy.mesh @mesh = <["x"=2]>
+// expected-error @+1 {{has 2 devices, which is not replica-count 2 times partition-count 2}}
 func.func @f(%x: tensor<8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) {
-  // expected-error @+1 {{has 2 devices, which is not replica-count 2 times partition-count 2}}
-  %0 = sdy.all_gather [{"x"}] %x out_sharding=<@mesh, [{}]> : tensor<8xf32>
   return
 }
 

@@ -1,6 +1,15 @@
 // Both sides of whatever passes a value on must be laid out alike.
 // RUN: sdy-opt %s --split-input-file --allow-unregistered-dialect --verify-diagnostics --sdy-convert-global-to-local
 
+// expected-error @+1 {{the shardings are in XLA's notation}}
+module {
+  func.func @f(%x: tensor<8xf32> {mhlo.sharding = "{devices=[2]<=[2]}"}) {
+    return
+  }
+}
+
+// -----
+
 sdy.mesh @mesh = <["x"=2, "y"=2]>
 func.func @f(%x: tensor<8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x", "y"}]>}) -> (tensor<8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"y", "x"}]>}) {
   // expected-error @+1 {{but that result of @f is sharded as <@mesh, [{"y", "x"}]>}}
