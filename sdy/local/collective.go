@@ -18,9 +18,23 @@ func (d Device) AllReduce(x ir.Value, axes []sdy.Axis, by rule.Combiner) ir.Valu
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 {
 		return x
 	}
+	if !reducesInFlight(by, t.Elem()) {
+		parts := d.AllGather(stablehlo.Reshape(d.b, x, append([]int64{1}, t.Shape()...)), 0, axes)
+		start := Identity(d.b, by, t.WithShape(nil))
+		return stablehlo.Reduce(d.b, []ir.Value{parts}, []ir.Value{start}, []int64{0}, d.combiner(t.Elem(), by)[0])[0]
+	}
 	s := d.amongDevices(stablehlo.AllReduceOp{}.OpName(), x, t.Shape(), axes)
 	s.Regions = d.combiner(t.Elem(), by)
 	return d.b.Create(s).Result(0)
+}
+
+// reducesInFlight reports whether XLA's collectives can apply a combiner. With any
+// other, each device gathers the parts and combines them itself.
+func reducesInFlight(by rule.Combiner, elem ir.Type) bool {
+	if _, isComplex := elem.(*ir.ComplexType); isComplex {
+		return by == rule.Sum
+	}
+	return by != rule.Xor && (ir.IsBool(elem) || by != rule.And && by != rule.Or)
 }
 
 // AllGather joins the tiles of the devices along axes in dimension dim, by shard index.
@@ -41,6 +55,11 @@ func (d Device) ReduceScatter(x ir.Value, dim int, axes []sdy.Axis, by rule.Comb
 	t := static(d.b, x, dim)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 {
 		return x
+	}
+	if !reducesInFlight(by, t.Elem()) {
+		split := make([][]sdy.Axis, t.Rank())
+		split[dim] = axes
+		return d.Slice(d.AllReduce(x, axes, by), split)
 	}
 	shape := slices.Clone(t.Shape())
 	shape[dim] = d.share(t, dim, axes)

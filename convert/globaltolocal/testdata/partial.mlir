@@ -3,6 +3,7 @@
 // RUN: FileCheck %s < %t
 // RUN: shardwright check %s --local %t --func max_without_keyword
 // RUN: shardwright check %s --local %t --func initial_value_counts_once
+// RUN: shardwright check %s --local %t --func bitwise
 // RUN: shardwright check %s --local %t --func linear_ops_keep_it_partial
 // RUN: shardwright check %s --local %t --func convolution_groups
 
@@ -27,6 +28,17 @@ func.func @initial_value_counts_once(%x: tensor<4xi32> {sdy.sharding = #sdy.shar
   %one = stablehlo.constant {sdy.sharding = #sdy.sharding_per_value<[<@mesh, [{"x"}]>]>} dense<1> : tensor<4xi32>
   %odd = stablehlo.or %x, %one {sdy.sharding = #sdy.sharding_per_value<[<@mesh, [{"x"}]>]>} : tensor<4xi32>
   %0 = stablehlo.reduce(%odd init: %three) applies stablehlo.multiply across dimensions = [0] : (tensor<4xi32>, tensor<i32>) -> tensor<i32>
+  %1 = sdy.all_reduce {"x"} %0 out_sharding=<@mesh, []> : tensor<i32>
+  return %1 : tensor<i32>
+}
+
+// XLA has no bitwise all_reduce of integers.
+// CHECK-LABEL: @bitwise
+// CHECK-NOT: all_reduce
+// CHECK: "stablehlo.all_gather"
+// CHECK: applies stablehlo.xor
+func.func @bitwise(%x: tensor<4xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}, %init: tensor<i32>) -> tensor<i32> {
+  %0 = stablehlo.reduce(%x init: %init) applies stablehlo.xor across dimensions = [0] : (tensor<4xi32>, tensor<i32>) -> tensor<i32>
   %1 = sdy.all_reduce {"x"} %0 out_sharding=<@mesh, []> : tensor<i32>
   return %1 : tensor<i32>
 }
