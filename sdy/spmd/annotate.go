@@ -14,11 +14,11 @@ import (
 	"github.com/shardwright/shardwright/sdy/transform"
 )
 
-// Annotations override those of a program. They are written as the flags --mesh and --shard are.
+// Annotations override those of a program, as the flags --mesh and --shard do.
 type Annotations struct {
-	// Mesh, such as "data=2,model=4", replaces the program's mesh. Shardings that
-	// stay in the program then refer to the new axes of the same names.
-	Mesh string
+	// Mesh, unless it is nil, replaces the program's mesh. Shardings that stay in
+	// the program then refer to the new axes of the same names.
+	Mesh *sdy.Mesh
 	// Shards have the form "SELECTOR=data+model,_,?", and later ones win. A selector
 	// is argN, resultN, or a name in which * stands for any text. Each dimension
 	// lists its axes, major to minor, or is _ for none. A final ? leaves it open.
@@ -31,7 +31,7 @@ type Annotations struct {
 func Annotate(ctx context.Context, m *ir.Module, a Annotations) error {
 	if m == nil {
 		return &ir.Error{Message: "there is no module to annotate"}
-	} else if a.Mesh == "" && len(a.Shards) == 0 {
+	} else if a.Mesh == nil && len(a.Shards) == 0 {
 		return nil
 	} else if sdy.IsPerDevice(m.Op()) {
 		return m.Errorf(m.Op().Loc(), "this is a per-device program already; annotate the global one")
@@ -41,21 +41,22 @@ func Annotate(ctx context.Context, m *ir.Module, a Annotations) error {
 	}
 	transform.LiftInlinedMeshes(m)
 	meshes := gridMeshes(m)
-	if a.Mesh != "" {
-		mesh, err := parseMeshFlag(m.Context(), a.Mesh)
-		if err != nil {
-			return &ir.Error{Message: fmt.Sprintf("--mesh %q: %v", a.Mesh, err)}
+	if a.Mesh != nil {
+		// It may belong to another Context.
+		mesh, err := sdy.NewMesh(m.Context(), a.Mesh.Axes(), a.Mesh.DeviceIDs())
+		if err != nil || len(mesh.Axes()) == 0 {
+			return &ir.Error{Message: "--mesh needs at least one axis, as in data=2,model=4"}
 		}
 		if meshes, err = replaceMesh(m, meshes, mesh); err != nil {
 			return err
 		}
 	}
-	if err := overrideShardings(m, meshes, a.Shards); err != nil || a.Mesh == "" {
+	if err := overrideShardings(m, meshes, a.Shards); err != nil || a.Mesh == nil {
 		return err
 	}
 	if misfit, ok := errors.AsType[*ir.Error](m.Verify()); ok {
-		misfit.Notes = append(misfit.Notes, ir.Note{Message: "the program's own shardings must fit --mesh " + a.Mesh +
-			": override this one with --shard, or keep its axes in the mesh (an axis of size 1 splits nothing)"})
+		misfit.Notes = append(misfit.Notes, ir.Note{Message: "the program's own shardings must fit --mesh: " +
+			"override this one with --shard, or keep its axes in the mesh (an axis of size 1 splits nothing)"})
 		return misfit
 	}
 	transform.LiftInlinedMeshes(m) // merges the meshes that have become equal
@@ -87,7 +88,7 @@ func replaceMesh(m *ir.Module, old []sdy.MeshOp, mesh *sdy.Mesh) ([]sdy.MeshOp, 
 		replaced, kept = kept, nil
 	}
 	for _, def := range replaced {
-		if slices.Equal(def.Mesh().Axes(), mesh.Axes()) {
+		if def.Mesh() == mesh || slices.Equal(def.Mesh().Axes(), mesh.Axes()) && mesh.DeviceIDs() == nil {
 			continue // and so keeps its order of devices
 		} else if manual := manualOn(m, def.Mesh()); manual.Valid() {
 			return nil, manual.Errorf("its body is written for the devices of mesh @%s, which --mesh therefore cannot change; "+

@@ -4,31 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 )
-
-// parseMeshFlag reads data=2,model=4.
-func parseMeshFlag(c *ir.Context, text string) (*sdy.Mesh, error) {
-	var axes []sdy.MeshAxis
-	for entry := range strings.SplitSeq(text, ",") {
-		name, sizeText, _ := strings.Cut(entry, "=")
-		size, err := strconv.ParseInt(strings.TrimSpace(sizeText), 10, 64)
-		if name = axisName(name); name == "" || err != nil {
-			return nil, errors.New("expected axes with their sizes, such as data=2,model=4")
-		} else if name == "_" || name == "?" || strings.Contains(name, "+") {
-			return nil, fmt.Errorf("%s has a meaning in --shard, so it cannot name an axis", name)
-		}
-		axes = append(axes, sdy.MeshAxis{Name: name, Size: size})
-	}
-	return sdy.NewMesh(c, axes, nil)
-}
-
-// axisName drops the spaces around a name, and the quotes that it has in IR.
-func axisName(text string) string { return strings.Trim(strings.TrimSpace(text), `"`) }
 
 // parseShardFlag reads SELECTOR=data+model,_,? as a sharding on the first mesh that has its axes.
 func parseShardFlag(c *ir.Context, text string, meshes []sdy.MeshOp) (selector string, s *sdy.Sharding, err error) {
@@ -63,7 +43,7 @@ func parseShardFlag(c *ir.Context, text string, meshes []sdy.MeshOp) (selector s
 func parseDimFlag(text string) (dim sdy.Dim, err error) {
 	names := strings.Split(text, "+")
 	for i, name := range names {
-		switch name = axisName(name); {
+		switch name = strings.Trim(name, " \t\"'"); {
 		case name == "_" && len(names) == 1:
 		case name == "?" && i == len(names)-1:
 			dim.Open = true

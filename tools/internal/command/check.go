@@ -9,11 +9,12 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/spmd"
-	"github.com/shardwright/shardwright/tools/internal/cli"
+	"github.com/shardwright/shardwright/tools/internal/report"
 )
 
 type checkFlags struct {
 	inputFlags
+	plan      planFlags
 	local     string
 	rounds    int
 	replicas  int64
@@ -48,6 +49,7 @@ A difference gives exit status 1.`,
 	set.Float64Var(&flags.tolerance.Relative, "rtol", 0, "accept floats with |got - want| <= atol + rtol * |want|, instead of by type")
 	set.Float64Var(&flags.tolerance.Absolute, "atol", 0, "see --rtol; if only one of the two is given, the other is 0")
 	set.StringVar(&flags.saveDir, "save-args", "", "on a difference, write the arguments that show it to `DIR` as argN.npy")
+	flags.plan.register(cmd)
 	return cmd
 }
 
@@ -74,52 +76,40 @@ func (f *checkFlags) run(cmd *cobra.Command, file string, argFiles []string) err
 		opts.Tolerance = &f.tolerance
 	}
 	stop := showProgress(cmd.ErrOrStderr(), &opts.Run)
-	report, err := spmd.Check(cmd.Context(), global, local, opts)
+	result, err := spmd.Check(cmd.Context(), global, local, opts)
 	stop()
 	if mismatch, ok := errors.AsType[*spmd.Mismatch](err); ok && f.saveDir != "" {
 		return errors.Join(err, saveAll(cmd, f.saveDir, "arg", mismatch.Args))
 	} else if err != nil {
 		return err
 	}
-	return printReport(cmd, report)
+	return printReport(cmd, result)
 }
 
 func (f *checkFlags) programs(cmd *cobra.Command, file string) (global, local *ir.Module, err error) {
-	if global, err = load(cmd, file); err != nil {
+	if global, err = f.plan.load(cmd, file); err != nil {
 		return nil, nil, err
 	}
 	if f.local != "" {
 		local, err = load(cmd, f.local)
 		return global, local, err
 	}
-	var opts spmd.Options
-	local, opts.Devices.Replicas = global.Clone(), f.replicas
-	err = spmd.Partition(cmd.Context(), local, opts)
-	for _, warning := range local.Warnings() {
-		cli.Report(cmd.ErrOrStderr(), name, warning)
-	}
-	return global, local, err
+	local, f.plan.opts.Devices.Replicas = global.Clone(), f.replicas
+	return global, local, f.plan.partition(cmd, local)
 }
 
-func printReport(cmd *cobra.Command, report *spmd.CheckReport) error {
+func printReport(cmd *cobra.Command, result *spmd.CheckReport) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-	for i, r := range report.Results {
+	for i, r := range result.Results {
 		fmt.Fprintf(table, "result%d\t%s\t%d%% finite\tlargest difference %.2g\n", i, r.Type, int(100*r.Finite), r.MaxError)
 	}
-	fmt.Fprintf(table, "equal on %s, for %s of arguments\n", counted(report.Devices, "device"), counted(int64(report.Rounds), "set"))
+	fmt.Fprintf(table, "equal on %s, for %s of arguments\n", report.Counted(result.Devices, "device"), report.Counted(int64(result.Rounds), "set"))
 	err := table.Flush()
-	for i, r := range report.Results {
+	for i, r := range result.Results {
 		if r.Weak() {
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s: warning: only %d%% of result%d is finite, so its agreeing proves little; "+
 				"give arguments as .npy files, or ranges as in --range arg0=0..1\n", name, int(100*r.Finite), i)
 		}
 	}
 	return err
-}
-
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprint(n, " ", noun, "s")
 }

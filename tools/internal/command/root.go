@@ -41,6 +41,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
+		partitionCommand(),
 		runCommand(),
 		checkCommand(),
 		shardCommand(),

@@ -1,0 +1,55 @@
+package command
+
+import (
+	"flag"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy/spmd"
+	"github.com/shardwright/shardwright/tools/internal/cli"
+)
+
+// planFlags are what the commands that partition share: annotations, and the options of --sdy-partition.
+type planFlags struct {
+	mesh   string
+	shards []string
+	opts   spmd.Options
+}
+
+// register leaves alone an option whose name cmd has already.
+func (f *planFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.mesh, "mesh", "", "use this `MESH`, such as data=2,model=4, instead of the program's")
+	cmd.Flags().StringArrayVar(&f.shards, "shard", nil,
+		"shard argN, resultN or a name with * as in `SELECTOR=data+model,_,?` (two axes, replicated, open); may be repeated")
+	var options flag.FlagSet
+	f.opts.Flags(&options)
+	cmd.Flags().AddGoFlagSet(&options)
+}
+
+// load reads a global program and annotates it.
+func (f *planFlags) load(cmd *cobra.Command, file string) (*ir.Module, error) {
+	m, err := load(cmd, file)
+	if err != nil {
+		return nil, err
+	}
+	mesh, err := parseMesh(m.Context(), strings.TrimSpace(f.mesh))
+	if err != nil {
+		return nil, flagError("mesh", f.mesh, err)
+	}
+	return m, spmd.Annotate(cmd.Context(), m, spmd.Annotations{Mesh: mesh, Shards: f.shards})
+}
+
+// partition partitions m in place, and shows its warnings.
+func (f *planFlags) partition(cmd *cobra.Command, m *ir.Module) error {
+	err := spmd.Partition(cmd.Context(), m, f.opts)
+	warn(cmd, m.Warnings())
+	return err
+}
+
+func warn(cmd *cobra.Command, warnings []*ir.Error) {
+	for _, warning := range warnings {
+		cli.Report(cmd.ErrOrStderr(), name, warning)
+	}
+}
