@@ -25,8 +25,19 @@ func (f *planFlags) register(cmd *cobra.Command) {
 		"shard argN, resultN or a name with * as in `SELECTOR=data+model,_,?` (two axes, replicated, open); may be repeated")
 	var options flag.FlagSet
 	f.opts.Flags(&options)
+	options.VisitAll(func(option *flag.Flag) {
+		if _, ok := option.Value.(interface{ IsBoolFlag() bool }); ok {
+			option.Value = boolFlag{option.Value}
+		}
+	})
 	cmd.Flags().AddGoFlagSet(&options)
 }
+
+// A boolFlag keeps the name of an option's Go type out of the help.
+type boolFlag struct{ flag.Value }
+
+func (boolFlag) IsBoolFlag() bool { return true }
+func (boolFlag) Type() string     { return "bool" }
 
 // load reads a global program and annotates it.
 func (f *planFlags) load(cmd *cobra.Command, file string) (*ir.Module, error) {
