@@ -54,7 +54,7 @@ func (n *interned) String() string {
 	if n.self == nil {
 		return "<<not interned>>"
 	}
-	p := Printer{uncached: true}
+	p := Printer{buf: make([]byte, 0, 128), uncached: true}
 	n.self.Print(&p)
 	s := string(p.buf)
 	if !n.volatile || len(s) < 1<<12 {

@@ -7,12 +7,18 @@ import (
 
 // scope holds the SSA and block names that are visible to the parser.
 type scope struct {
-	numbered []span // the values of %0, %1, ...: far cheaper than a map
+	numbered [5]series // %0, %1, ... and then the first stems that occur
 	named    map[string]span
 	defined  []string // to forget when their regions end
 	forward  map[string][]forwardUse
 	labels   map[string]*label // of the current region
 	results  []resultName      // a stack, for the ops being read
+}
+
+// A series holds the values whose names are a stem and a number. It is far cheaper than a map.
+type series struct {
+	stem   string
+	values []span
 }
 
 // A forwardUse stands in for a value that is used before it is defined.
@@ -39,38 +45,51 @@ type OperandRef struct {
 	pos   Pos
 }
 
-// slot returns the place of a name such as %12 in numbered, or -1.
-func (p *Parser) slot(name string) int {
-	if class[name[1]]&digit == 0 || len(name) > 9 || name[1] == '0' && len(name) > 2 {
-		return -1
+// slot returns the series that a name such as %12 or %arg3 belongs to, or nil, and its number.
+func (p *Parser) slot(name string) (*series, int) {
+	n, cut := 0, len(name)
+	for unit := 1; class[name[cut-1]]&digit != 0; unit *= 10 {
+		if cut--; unit > 1e7 {
+			return nil, 0
+		}
+		n += unit * int(name[cut]-'0')
 	}
-	n := 0
-	for i := 1; i < len(name); i++ {
-		n = 10*n + int(name[i]-'0')
+	// A huge number must not make a huge slice.
+	if cut == len(name) || name[cut] == '0' && cut < len(name)-1 || n > 1024+len(p.src)/32 {
+		return nil, 0
 	}
-	if n > 1024+len(p.src)/16 { // a huge number must not make a huge slice
-		return -1
+	if cut == 1 {
+		return &p.numbered[0], n
 	}
-	return n
+	for i := 1; i < len(p.numbered); i++ {
+		s := &p.numbered[i]
+		if s.stem == "" {
+			s.stem = name[:cut]
+		}
+		if s.stem == name[:cut] {
+			return s, n
+		}
+	}
+	return nil, 0
 }
 
 func (p *Parser) lookup(name string) span {
-	switch i := p.slot(name); {
-	case i < 0:
+	switch s, i := p.slot(name); {
+	case s == nil:
 		return p.named[name]
-	case i < len(p.numbered):
-		return p.numbered[i]
+	case i < len(s.values):
+		return s.values[i]
 	}
 	return span{}
 }
 
 func (p *Parser) bind(name string, values span) {
-	switch i := p.slot(name); {
-	case i >= 0:
-		if i >= len(p.numbered) {
-			p.numbered = append(p.numbered, make([]span, i+1)...)
+	switch s, i := p.slot(name); {
+	case s != nil:
+		if i >= len(s.values) {
+			s.values = append(s.values, make([]span, i+1)...)
 		}
-		p.numbered[i] = values
+		s.values[i] = values
 	case values.n == 0:
 		delete(p.named, name)
 	default:

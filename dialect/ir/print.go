@@ -23,7 +23,7 @@ type Printer struct {
 	blobs          []*blob
 }
 
-const flushBytes = 1 << 17
+const flushBytes = 1 << 16
 
 func (p *Printer) flush(atLeast int) {
 	if p.w != nil && len(p.buf) >= atLeast {
@@ -116,6 +116,7 @@ func (p *Printer) Type(t Type) *Printer { return p.interned(t) }
 func (p *Printer) Attr(a Attr) *Printer { return p.interned(a) }
 
 func (p *Printer) interned(x printable) *Printer {
+	p.flush(flushBytes) // a signature can be one very long line
 	n := x.base()
 	if text := n.text.Load(); text != nil && !n.volatile {
 		return p.Text(*text)

@@ -1,6 +1,7 @@
 package ir_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,5 +47,24 @@ func TestRepeatedLinesReadAsFreshOnes(t *testing.T) {
 			text := head + body + "\n%last = \"t.a\"() : () -> i32\n"
 			require.Equal(t, read(strings.ReplaceAll(text, "\n", " //\n")), read(text))
 		})
+	}
+}
+
+func TestNamesThatEndInNumbersStayApart(t *testing.T) {
+	names := []string{"0", "00", "1", "01", "a", "a0", "a1", "a01", "a_1", "b1", "c1", "d1", "e1", "f1", "a99999999", "a999999999999999999999"}
+	var text strings.Builder
+	for _, name := range names {
+		text.WriteString("%" + name + " = \"t.a\"() : () -> i32\n")
+	}
+	for _, name := range names {
+		text.WriteString("\"t.use\"(%" + name + ") : (i32) -> ()\n")
+	}
+	c := ir.NewContext(ir.NewRegistry())
+	c.AllowUnregistered = true
+	m, err := ir.Parse(c, ir.Source{Text: text.String()})
+	require.NoError(t, err)
+	ops := slices.Collect(m.Body().Ops())
+	for i, name := range names {
+		require.True(t, ops[len(names)+i].Operand(0) == ops[i].Result(0), name)
 	}
 }
