@@ -112,17 +112,17 @@ func reshape(b *builder) {
 		switch common := gcd(in.left, out.left); {
 		case behind.left == 0:
 			return
-		case in.passed != out.passed:
-			size := ahead.passed / gcd(ahead.passed, behind.passed)
-			if behind.left%size != 0 {
-				size = behind.left
-			}
-			take(size, mixed, behind)
-		case common > 1:
+		case in.passed == out.passed && common > 1:
 			take(common, free(), in, out)
-		default:
+		case in.passed == out.passed:
 			take(in.left, mixed, in)
 			take(out.left, mixed, out)
+		case ahead.passed%behind.passed == 0 && behind.left%(ahead.passed/behind.passed) == 0:
+			take(ahead.passed/behind.passed, mixed, behind) // catches up
+		case common < behind.left:
+			take(behind.left/common, mixed, behind) // leaves what both may yet share
+		default:
+			take(behind.left, mixed, behind)
 		}
 	}
 }
