@@ -26,6 +26,17 @@ type net struct {
 	slots []slot
 }
 
+// An extent measures a graph, so that its lists need not grow.
+type extent struct{ slots, nodes, pins int }
+
+// plus saturates, as calls can multiply a size without bound.
+func (e extent) plus(o extent) extent {
+	const most = 1 << 29
+	return extent{min(e.slots+o.slots, most), min(e.nodes+o.nodes, most), min(e.pins+o.pins, most)}
+}
+
+func newNet(room extent) net { return net{make([]node, 0, room.nodes), make([]slot, 0, room.pins)} }
+
 func (n *net) add(r *rule.Rule, op ir.Op, c class, slots ...slot) {
 	if r != nil && r.NumFactors() > 0 {
 		n.nodes = append(n.nodes, node{r, op, int32(len(n.slots)), c})
@@ -47,8 +58,8 @@ type body struct {
 	members []member
 	inert   []slot // arguments of regions that cannot hold a sharding
 
-	size      int  // in slots, with a copy of each callee for each call, saturating
-	visiting  bool // on the stack of bodyOf
+	size      extent // with a copy of each callee for each call
+	visiting  bool   // on the stack of bodyOf
 	recursive bool
 	instances []*instance
 
@@ -75,6 +86,8 @@ type member struct {
 	group int
 }
 
+func (b *body) own() extent { return extent{len(b.initial), len(b.nodes), len(b.slots)} }
+
 func (b *body) argument(i int) slot { return slot(len(b.Type().Results()) + i) }
 
 func (b *body) newSlot(v ir.Value, s *sdy.Sharding) slot {
@@ -95,14 +108,19 @@ func (p *program) bodyOf(f fn.FuncOp) *body {
 		b.recursive = b.recursive || b.visiting
 		return b
 	}
-	b := &body{FuncOp: f, visiting: true}
+	room := p.estimates[f.Op]
+	room.slots += room.slots / 8 // for the arguments of regions
+	b := &body{
+		FuncOp: f, visiting: true, net: newNet(room),
+		initial: make([]*sdy.Sharding, 0, room.slots), values: make([]ir.Value, 0, room.slots),
+	}
 	p.bodies.set(f.ID(), b)
 	for i := range f.Type().Results() {
 		b.newSlot(ir.Value{}, sdy.FuncResultSharding(f.Op, i))
 	}
 	s := scanner{program: p, body: b}
 	s.regions(f.Op)
-	b.size, b.visiting = min(b.size+len(b.initial), ir.MaxExpansion), false
+	b.size, b.visiting = b.size.plus(b.own()), false
 	return b
 }
 
@@ -173,7 +191,8 @@ func (s *scanner) scan(op ir.Op) {
 		if f := (fn.CallOp{Op: op}).Callee(); f.Entry().Valid() {
 			callee := s.bodyOf(f)
 			s.links = append(s.links, link{op, len(s.nodes), callee})
-			s.size = min(s.size+callee.size, ir.MaxExpansion)
+			n := op.NumOperands() + op.NumResults()
+			s.size = s.size.plus(callee.size).plus(extent{0, n, 2 * n})
 		}
 	case returnOp:
 		if op.Parent() == s.Op {
@@ -242,8 +261,8 @@ func (s *scanner) edge(op ir.Op, target slot, sources ...ir.Value) {
 
 func (s *scanner) enterManual(op sdy.ManualComputationOp, arg ir.Value) {
 	outer := withManualAxes(op, op.InShardings()[arg.Index()])
-	if inner := s.seeds.get(arg.ID()).sharding; inner != nil {
-		outer = op.Outside(outer, inner)
+	if inner := s.seeds.get(arg.ID()); inner != nil {
+		outer = op.Outside(outer, inner.sharding)
 	}
 	outside := s.newSlot(arg, outer)
 	t := twin{op, outside, s.defineAs(arg, op.Inside(outer)), outside}

@@ -1,6 +1,8 @@
 package propagate
 
 import (
+	"slices"
+
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 )
@@ -18,7 +20,7 @@ type splitter struct {
 	// each step would otherwise grow with the square of its length.
 	budget int
 	copies ir.Mapping
-	copied []ir.Value // the keys of copies
+	copied []ir.Value // the keys of copies, each after its operands
 }
 
 type constness uint8
@@ -31,7 +33,7 @@ const (
 )
 
 func newSplitter(p *program) *splitter {
-	return &splitter{program: p, budget: 4*p.m.NumOpIDs() + 100_000, copies: ir.Mapping{}}
+	return &splitter{program: p, state: make(table[constness], p.m.NumValueIDs()), budget: 4*p.m.NumOpIDs() + 100_000, copies: ir.Mapping{}}
 }
 
 func isScalar(v ir.Value) bool { return v.Tensor() == nil || v.Tensor().Rank() == 0 }
@@ -55,14 +57,26 @@ func (s *splitter) split(f ir.Op) {
 		if s.budget <= 0 {
 			break
 		}
-		use.Op.SetOperand(use.Index, s.copy(use.Op.Operand(use.Index)))
-		for _, v := range s.copied {
-			delete(s.copies, v)
+		s.detach(use.Op, use.Index)
+		for _, v := range slices.Backward(s.copied) {
+			if delete(s.copies, v); !v.Used() {
+				v.Def().Erase()
+			}
 		}
 		s.copied = s.copied[:0]
 	}
-	if len(users) > 0 {
-		eraseUnused(f)
+}
+
+// detach makes an operand of op an expression that nothing else uses. The last use
+// of an expression finds it so, and keeps the original.
+func (s *splitter) detach(op ir.Op, operand int) {
+	v := op.Operand(operand)
+	if _, done := s.copies[v]; done || !v.HasOneUse() || isScalar(v) {
+		op.SetOperand(operand, s.copy(v))
+		return
+	}
+	for i := range v.Def().NumOperands() {
+		s.detach(v.Def(), i)
 	}
 }
 

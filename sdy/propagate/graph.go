@@ -16,7 +16,8 @@ type graph struct {
 	exits     net             // from the values that entry points return to their results
 	shardings []*sdy.Sharding // by slot
 	instances []*instance     // in order of their slots
-	// shareAll gives each function one instance for all its calls.
+	// shareAll gives each function one instance for all its calls, where expanding
+	// them, which can be exponential in the program, would pass [ir.MaxExpansion].
 	shareAll bool
 
 	tied    []bool // by slot: whether ties has it
@@ -53,9 +54,6 @@ type instance struct {
 	variant *variant
 }
 
-// maxSlots bounds the expansion of calls, which can be exponential in the program.
-const maxSlots = ir.MaxExpansion / 4
-
 func (p *program) buildGraph(ctx context.Context) (*graph, error) {
 	p.locals = make(table[slot], p.m.NumValueIDs())
 	var bodies []*body
@@ -70,21 +68,27 @@ func (p *program) buildGraph(ctx context.Context) (*graph, error) {
 			declares = true
 		}
 	}
-	called, plain, expanded := map[*body]bool{}, 0, 0
+	called := map[*body]bool{}
 	for _, b := range bodies {
 		for _, l := range b.links {
 			called[l.callee] = true
 		}
 	}
 	isRoot := func(b *body) bool { return b.Public() || !called[b] || p.referenced[b.SymbolName()] }
+	var plain, room extent
 	for _, b := range bodies {
-		if plain += len(b.initial); isRoot(b) {
-			expanded += b.size
+		if plain = plain.plus(b.own()); isRoot(b) {
+			room = room.plus(b.size)
 		}
+	}
+	shareAll := room.slots+room.pins-plain.slots-plain.pins > ir.MaxExpansion
+	if shareAll {
+		room = plain
 	}
 	g := &graph{
 		program: p, ties: map[slot]*tie{}, members: make([][]slot, p.numGroups),
-		shareAll: expanded > plain+maxSlots, hasLooseShardings: declares,
+		net: newNet(room), shardings: make([]*sdy.Sharding, 0, room.slots),
+		shareAll: shareAll, hasLooseShardings: declares,
 	}
 	for _, b := range bodies {
 		if isRoot(b) {

@@ -18,10 +18,11 @@ type program struct {
 
 	// seeds override what is written on a value. Writing them to the IR would
 	// rebuild a function's list of attributes once for each argument.
-	seeds  table[seed]  // by value
+	seeds  table[*seed] // by value
 	locals table[slot]  // by value: its slot within its function
 	bodies table[*body] // by the op of a function
 
+	estimates  map[ir.Op]extent // by function
 	numGroups  int
 	groupOf    map[ir.Value]int
 	referenced map[string]bool // the functions that something other than a call names
@@ -48,7 +49,7 @@ func (t table[T]) get(id int) (v T) {
 
 func (t *table[T]) set(id int, v T) {
 	if id >= len(*t) {
-		*t = slices.Grow(*t, id+1-len(*t))
+		*t = slices.Grow(*t, id+1+len(*t)/2)
 		*t = (*t)[:cap(*t)]
 	}
 	(*t)[id] = v
@@ -59,7 +60,7 @@ func (t *table[T]) set(id int, v T) {
 func prepare(m *ir.Module, opts Options) (*program, error) {
 	p := &program{
 		m: m, opts: opts, ops: &opKinds{}, rules: rule.NewTable(opts.Rules),
-		groupOf: map[ir.Value]int{}, referenced: map[string]bool{},
+		estimates: map[ir.Op]extent{}, groupOf: map[ir.Value]int{}, referenced: map[string]bool{},
 		identities: map[identityKey]*rule.Rule{}, written: map[*sdy.OpShardingRule]*rule.Rule{},
 	}
 	for op := range m.Body().Ops() {
@@ -72,7 +73,9 @@ func prepare(m *ir.Module, opts Options) (*program, error) {
 	for f := range fn.Funcs(m) {
 		eraseUnused(f.Op)
 		constants.split(f.Op)
+		size := extent{slots: len(f.Type().Results()) + len(f.Type().Inputs())}
 		for op := range f.Walk() {
+			size = size.plus(extent{op.NumResults(), 1, op.NumOperands() + op.NumResults()})
 			switch p.ops.of(op) {
 			case constraintOp, manualOp:
 				constraints = append(constraints, op)
@@ -86,6 +89,7 @@ func prepare(m *ir.Module, opts Options) (*program, error) {
 				}
 			}
 		}
+		p.estimates[f.Op] = size
 	}
 	for _, op := range collectives {
 		p.freeze(op)
@@ -136,8 +140,8 @@ func (p *program) holder(v ir.Value) ir.Value {
 // initial returns the sharding that v starts from, or nil.
 func (p *program) initial(v ir.Value) *sdy.Sharding {
 	v = p.holder(v)
-	if s := p.seeds.get(v.ID()).sharding; s != nil {
-		return s
+	if s := p.seeds.get(v.ID()); s != nil {
+		return s.sharding
 	}
 	s := sdy.ShardingOf(v)
 	if def := v.Def(); s == nil && def.Valid() && p.ops.of(def) == callOp {
@@ -146,7 +150,7 @@ func (p *program) initial(v ir.Value) *sdy.Sharding {
 	return s
 }
 
-func (p *program) sow(v ir.Value, s seed) { p.seeds.set(p.holder(v).ID(), s) }
+func (p *program) sow(v ir.Value, s seed) { p.seeds.set(p.holder(v).ID(), &s) }
 
 // freeze closes both sides of a collective, whose axes are the difference between the two.
 func (p *program) freeze(op ir.Op) {

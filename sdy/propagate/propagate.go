@@ -11,9 +11,11 @@ package propagate
 import (
 	"context"
 	"flag"
+	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/transform"
 )
@@ -45,7 +47,9 @@ type Options struct {
 // After an error m still computes the same values, but may have changed.
 func Run(ctx context.Context, m *ir.Module, opts Options) error {
 	transform.LiftInlinedMeshes(m)
-	transform.RemoveSizeOneAxes(m)
+	if hasSizeOneAxis(m) {
+		transform.RemoveSizeOneAxes(m)
+	}
 	p, err := prepare(m, opts)
 	if err != nil {
 		return err
@@ -59,6 +63,17 @@ func Run(ctx context.Context, m *ir.Module, opts Options) error {
 	}
 	g.export()
 	return nil
+}
+
+// hasSizeOneAxis looks at the meshes that m names, which saves a walk of the program.
+func hasSizeOneAxis(m *ir.Module) bool {
+	for op := range m.Body().Ops() {
+		mesh, ok := ir.As[sdy.MeshOp](op)
+		if ok && slices.ContainsFunc(mesh.Mesh().Axes(), func(a sdy.MeshAxis) bool { return a.Size == 1 }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Pass returns --sdy-propagation-pipeline, with an embedder's rules, which may be nil.

@@ -84,9 +84,9 @@ func opSite(op ir.Op) Site { return Site{op.Loc(), op.Name()} }
 // annotationOf says where the initial sharding of v is written.
 func (p *program) annotationOf(v ir.Value) Site {
 	v = p.holder(v)
-	if s := p.seeds.get(v.ID()); s.like.Valid() {
+	if s := p.seeds.get(v.ID()); s != nil && s.like.Valid() {
 		return p.annotationOf(s.like)
-	} else if s.by.Valid() && sdy.ShardingOf(v) == nil {
+	} else if s != nil && sdy.ShardingOf(v) == nil {
 		return opSite(s.by)
 	}
 	if call, ok := ir.As[fn.CallOp](v.Def()); ok && sdy.ShardingOf(v) == nil {
