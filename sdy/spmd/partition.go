@@ -122,8 +122,8 @@ func (o Options) steps() reshard.Options {
 // infer leaves every sharding of m closed, and its meshes named.
 func infer(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
 	defer setAsideUnannotated(m)()
-	callComposites(m, opts.Rules)
 	transform.BatchGatherScatter(m, transform.BatchingOptions{Thorough: true})
+	callComposites(m, opts.Rules)
 	if opts.NoPropagation {
 		transform.LiftInlinedMeshes(m)
 		transform.CloseShardings(m)

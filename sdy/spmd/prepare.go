@@ -75,13 +75,10 @@ func annotated(f fn.FuncOp) bool {
 // callComposites replaces each composite that has no sharding rule by a call of its
 // decomposition. Its name and attributes describe the op on whole tensors, not on tiles.
 func callComposites(m *ir.Module, custom rule.Custom) {
-	var rules *rule.Table
+	rules := rule.NewTable(custom)
 	for op := range m.Op().Walk() {
 		if op.Name() != (stablehlo.CompositeOp{}).OpName() {
 			continue
-		}
-		if rules == nil {
-			rules = rule.NewTable(custom)
 		}
 		if callee, ok := ir.As[fn.FuncOp](calleeOf(op)); ok && op.NumRegions() == 0 && rules.Of(op) == nil {
 			call := fn.Call(ir.NewBuilder(ir.Before(op), op.Loc()), callee, op.Operands()...)

@@ -13,7 +13,9 @@ import (
 type BatchingOptions struct {
 	// Thorough also takes an iota that is the only component of the indices, and
 	// one whose operand dimension is a window of size 1 rather than collapsed.
-	// Both put reshapes around the op.
+	// Both put reshapes around the op. It also takes from a scatter each component
+	// that is always 0 and moves a window which spans its dimension, as JAX writes
+	// for a vmap of dynamic_update_slice: only then can that dimension be split.
 	Thorough bool
 }
 
@@ -96,12 +98,29 @@ func (x indexing) parallel(opts BatchingOptions) []batchPair {
 	return pairs
 }
 
-// rebatch builds the indices that are left once pairs are batching dimensions.
-func (x indexing) rebatch(b *ir.Builder, pairs []batchPair) rebatching {
+// pinned lists the operand dimensions that each window spans, and whose component of the indices is always 0.
+func (x indexing) pinned() (dims []int64) {
+	vector := int(x.IndexVectorDim)
+	if vector == x.indices.Tensor().Rank() {
+		vector = -1
+	}
+	for component, d := range x.StartIndexMap {
+		if w := x.windowDim(d); w >= 0 && x.slices[w] == x.operand[d] && x.operand[d] > 1 && rangeOf(x.indices, vector, int64(component), 0) == (interval{}) {
+			dims = append(dims, d)
+		}
+	}
+	return dims
+}
+
+// rebatch builds the indices that are left once pairs are batching dimensions, and the pinned dimensions are not indexed.
+func (x indexing) rebatch(b *ir.Builder, pairs []batchPair, pinned []int64) rebatching {
 	r := rebatching{dims: stablehlo.GatherDims{IndexVectorDim: x.IndexVectorDim}}
 	batched := func(d int64) bool { return slices.ContainsFunc(pairs, func(p batchPair) bool { return p.operand == d }) }
 	var components []int64
 	for component, d := range x.StartIndexMap {
+		if slices.Contains(pinned, d) {
+			continue
+		}
 		if !batched(d) {
 			components, r.dims.StartIndexMap = append(components, int64(component)), append(r.dims.StartIndexMap, d)
 		} else if window := x.windowDim(d); window >= 0 {
@@ -179,7 +198,7 @@ func (opts BatchingOptions) gather(op stablehlo.GatherOp) {
 		return
 	}
 	b := builderAt(op.Op)
-	r := x.rebatch(b, pairs)
+	r := x.rebatch(b, pairs, nil)
 	if r.padded {
 		input = unitDims{added: true}.reshape(b, input)
 		op.SetSliceSizes(append(slices.Clone(op.SliceSizes()), 1))
@@ -200,11 +219,15 @@ func (opts BatchingOptions) scatter(op stablehlo.ScatterOp) {
 		StartIndexMap: d.ScatterDimsToOperandDims, IndexVectorDim: d.IndexVectorDim,
 	}}
 	pairs := x.parallel(opts)
-	if len(pairs) == 0 {
+	var pinned []int64
+	if opts.Thorough {
+		pinned = x.pinned()
+	}
+	if len(pairs)+len(pinned) == 0 {
 		return
 	}
 	b := builderAt(op.Op)
-	r := x.rebatch(b, pairs)
+	r := x.rebatch(b, pairs, pinned)
 	for i := range inputs {
 		inputs[i] = unitDims{added: r.padded}.reshape(b, inputs[i])
 		updates[i] = unitDims{removed: r.squeezed}.reshape(b, updates[i])

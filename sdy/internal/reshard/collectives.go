@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // LowerReshards replaces each sdy.reshard by collectives. Those to and from a
@@ -19,11 +20,9 @@ func (p *Partitioner) LowerReshards(ctx context.Context) error {
 			return err
 		}
 		v := reshard.Input()
-		if t := v.Tensor(); t != nil {
-			b, from := ir.NewBuilder(ir.Before(op), op.Loc()), p.ofValue(v)
-			for _, s := range p.route(t, from, p.of(reshard.Sharding())).steps {
-				v, from = p.emit(b, v, from, s), s.to
-			}
+		if v.Tensor() != nil {
+			b := ir.NewBuilder(ir.Before(op), op.Loc())
+			v = p.move(b, v, p.of(reshard.Sharding()))
 			if err := b.Err(); err != nil {
 				return err
 			}
@@ -35,6 +34,22 @@ func (p *Partitioner) LowerReshards(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// move returns v in another layout.
+func (p *Partitioner) move(b *ir.Builder, v ir.Value, to *layout) ir.Value {
+	t, from := v.Tensor(), p.ofValue(v)
+	if t.NumElements() == 0 && from != to { // StableHLO's collectives take no empty tensor
+		if empty, err := b.Context().DenseAttr(t, nil); err == nil {
+			v = stablehlo.Constant(b, empty)
+			sdy.SetSharding(v, p.complete(to).spelling())
+			from = p.complete(to)
+		}
+	}
+	for _, s := range p.route(t, from, to).steps {
+		v, from = p.emit(b, v, from, s), s.to
+	}
+	return v
 }
 
 func feedsCollective(v ir.Value) bool {

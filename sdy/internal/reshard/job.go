@@ -86,8 +86,8 @@ func (j job) paddable(r *rule.Rule) bool {
 
 func (j job) paddableAlong(r *rule.Rule, factor int, t *ir.TensorType) bool {
 	switch f := r.Factor(factor); {
-	case j.op.Name() == stablehlo.ReshapeOp{}.OpName():
-		return r.DimOf(0, factor) >= 0 // or padding would add elements to a new dimension of size 1
+	case r.DimOf(0, factor) < 0 && (j.op.Name() == stablehlo.ReshapeOp{}.OpName() || grouped(j.op)):
+		return false // a size of 1 that is implied in the operand, and cannot be padded there
 	case f.Local() && f.Kind == sdy.PassThrough:
 		return true
 	case f.Local():
@@ -95,11 +95,19 @@ func (j job) paddableAlong(r *rule.Rule, factor int, t *ir.TensorType) bool {
 		return plain(t.Elem()) && j.op.Name() != stablehlo.CustomCallOp{}.OpName()
 	}
 	switch j.op.Name() {
+	case stablehlo.ConstantOp{}.OpName(), sdy.ConstantOp{}.OpName():
+		return isSplat(j.op)
 	case stablehlo.GatherOp{}.OpName(), stablehlo.ScatterOp{}.OpName(), stablehlo.DynamicSliceOp{}.OpName(),
 		stablehlo.DynamicUpdateSliceOp{}.OpName(), stablehlo.IotaOp{}.OpName(), stablehlo.GetDimensionSizeOp{}.OpName():
 		return true
 	}
 	return false
+}
+
+// grouped reports whether op is a convolution in groups.
+func grouped(op ir.Op) bool {
+	conv, ok := ir.As[stablehlo.ConvolutionOp](op)
+	return ok && conv.FeatureGroupCount()*conv.BatchGroupCount() > 1
 }
 
 // plain reports whether constants of an element type can stand for zero and the other identities.

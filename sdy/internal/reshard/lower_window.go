@@ -114,10 +114,9 @@ func (j job) featuresAreLocal(dims stablehlo.ConvDims) ([]sdy.Axis, bool) {
 	}
 	partials, err := j.rules.Check(j.op,
 		[]*sdy.Sharding{without(j.in[0], dims.InputSpatial), without(j.in[1], dims.KernelSpatial)}, []*sdy.Sharding{without(j.out[0], dims.OutputSpatial)})
-	op, kernel := stablehlo.ConvolutionOp{Op: j.op}, j.in[1]
-	// Padding would add to the groups.
-	grouped, outputs := op.FeatureGroupCount()*op.BatchGroupCount() > 1, int(dims.KernelOutputFeature)
-	if err != nil || grouped && op.Rhs().Tensor().Dim(outputs)%kernel.shards(outputs) != 0 {
+	kernel, batch := j.op.Operand(1).Tensor(), int(dims.OutputBatch)
+	// Padding would add to the groups, or to only some of their tensors.
+	if err != nil || grouped(j.op) && (j.in[1].padded(kernel) != kernel || j.op.Result(0).Tensor().Dim(batch)%j.out[0].shards(batch) != 0) {
 		return nil, false
 	}
 	if len(partials) == 0 {

@@ -8,7 +8,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
-	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // An unevenJob is an op with a tensor that does not divide, and what is lost when that is retyped.
@@ -169,14 +168,14 @@ func (p *Partitioner) repad(b *ir.Builder, x ir.Value, l *layout, real *ir.Tenso
 	resize := func(t tiles, x ir.Value) ir.Value {
 		for d, size := range shape {
 			shards := l.shards(d)
-			switch tile := size / shards; {
-			case size == from[d]:
-			case shards == 1 && size < from[d]:
-				x = t.slice(x, d, 0, size, 1)
-			case shards == 1:
-				x = t.pad(x, ir.Value{}, d, 0, size-from[d], 0)
+			switch had, tile, stays := from[d]/shards, size/shards, shards == 1 || real.NumElements() == 0; {
+			case tile == had:
+			case stays && tile < had:
+				x = t.slice(x, d, 0, tile, 1)
+			case stays:
+				x = t.pad(x, ir.Value{}, d, 0, tile-had, 0)
 			default:
-				x = newExchange(real.Dim(d), from[d]/shards, shards, tile, shards, func(s int64) (int64, span) {
+				x = newExchange(real.Dim(d), had, shards, tile, shards, func(s int64) (int64, span) {
 					return s * tile, span{s * tile, (s + 1) * tile}
 				}).run(t, x, ir.Value{}, d, l.axes(d))
 			}
@@ -186,10 +185,6 @@ func (p *Partitioner) repad(b *ir.Builder, x ir.Value, l *layout, real *ir.Tenso
 	switch {
 	case slices.Equal(from, shape):
 		return x
-	case real.NumElements() == 0:
-		empty := stablehlo.Reshape(b, x, shape)
-		sdy.SetSharding(empty, l.spelling())
-		return empty
 	case l == nil:
 		return resize(tiles{b: b}, x)
 	}

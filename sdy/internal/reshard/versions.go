@@ -116,7 +116,7 @@ func recipeOf(v ir.Value) recipe {
 
 func isSplat(constant ir.Op) bool {
 	dense := ir.AttrOf[*ir.DenseAttr](constant, "value")
-	return dense != nil && dense.Splat()
+	return dense != nil && (dense.Splat() || len(dense.Bytes()) == 0)
 }
 
 // price is what it takes to have v in a layout, and whether by rebuilding it.

@@ -1,0 +1,260 @@
+package randprog_test
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
+	"github.com/shardwright/shardwright/sdy/rule"
+	hlo "github.com/shardwright/shardwright/stablehlo"
+	"github.com/shardwright/shardwright/tools/internal/randprog"
+)
+
+// A program is a chain of ops whose annotations are being drawn.
+type program struct {
+	*randprog.Program
+	values []ir.Value // of @main
+	// refs has the mesh, and maybe one that orders the devices or cuts them otherwise.
+	refs   []sdy.MeshRef
+	meshes []*sdy.Mesh
+}
+
+func drawProgram(base *randprog.Program) {
+	p := &program{Program: base, refs: []sdy.MeshRef{base.Ref}, meshes: []*sdy.Mesh{base.Mesh}}
+	if p.Chance(6) {
+		p.addMesh()
+	}
+	c := p.Module.Context()
+	elem := randprog.Pick[ir.Type](base, c.IntType(32), c.IntType(32), c.F32Type(), c.F64Type(), c.IntType(1), c.UintType(16), c.ComplexType(c.F32Type()))
+	shape := p.Shape()
+	for d := range shape {
+		if len(shape) < 3 && p.Chance(2) {
+			shape[d] = p.Between(5, 26)
+		}
+	}
+	p.values = []ir.Value{p.Arg(shape, elem)}
+	draws := []func(x ir.Value) []ir.Value{p.constraint, p.sum, p.wideWindow, p.scan, p.argmax, p.loop, p.branch, p.call, p.manual, p.roll}
+	for _, f := range randprog.Families() {
+		draws = append(draws, func(x ir.Value) []ir.Value { return f.Draw(base, x) })
+	}
+	for range p.Between(2, 6) {
+		x := p.values[len(p.values)-1]
+		if p.Chance(4) {
+			x = randprog.Pick(base, p.values...)
+		}
+		if x.Tensor().NumElements() > 2000 {
+			continue
+		}
+		results := randprog.Pick(base, draws...)(x)
+		if len(results) > 0 && results[0].Def().Name() != (sdy.ManualComputationOp{}).OpName() && sdy.ShardingOf(results[0]) == nil && p.Chance(3) {
+			sdy.SetResultShardings(results[0].Def(), p.shardings(results, true))
+		}
+		p.values = append(p.values, results...)
+	}
+	var results []ir.Value
+	for _, v := range p.values {
+		if !v.Used() || p.Chance(5) {
+			results = append(results, v)
+		}
+	}
+	p.Return(results, p.shardings(results, false))
+	sdy.SetArgShardings(p.Main.Op, p.shardings(p.Main.Entry().Args(), false))
+}
+
+func (p *program) addMesh() {
+	n := p.Mesh.NumDevices()
+	axes, ids := p.Mesh.Axes(), make([]int64, n)
+	for i := range ids {
+		ids[i] = int64(i)
+	}
+	if p.Chance(2) {
+		axes = []sdy.MeshAxis{{Name: "all", Size: n}}
+	}
+	mesh, err := sdy.NewMesh(p.Module.Context(), axes, randprog.Shuffled(p.Program, ids))
+	p.B.Fail(err)
+	sdy.DefineMesh(ir.NewBuilder(ir.Before(p.Main.Op), ir.Loc{}), "other", mesh)
+	p.refs, p.meshes = append(p.refs, sdy.MeshRef{Name: "other"}), append(p.meshes, mesh)
+}
+
+// shardings draws one for each value, on one mesh if together is set. Otherwise some are nil.
+func (p *program) shardings(values []ir.Value, together bool) []*sdy.Sharding {
+	list, mesh := make([]*sdy.Sharding, len(values)), p.N(len(p.refs))
+	for i, v := range values {
+		if !together {
+			if mesh = p.N(len(p.refs)); p.Chance(4) {
+				continue
+			}
+		}
+		p.Ref, p.Mesh = p.refs[mesh], p.meshes[mesh]
+		spec := p.Closed(p.Split(v.Tensor().Shape(), p.Atoms(), true)).Spec()
+		for d := range spec.Dims {
+			spec.Dims[d].Open = v.Tensor().Dim(d) > 0 && p.Chance(6)
+		}
+		list[i] = sdy.NewSharding(p.Module.Context(), spec)
+	}
+	p.Ref, p.Mesh = p.refs[0], p.meshes[0]
+	return list
+}
+
+func (p *program) constraint(x ir.Value) []ir.Value {
+	return []ir.Value{sdy.ShardingConstraint(p.B, x, p.shardings([]ir.Value{x}, true)[0])}
+}
+
+// sum adds two reductions, whose partial results can be added before they are combined.
+func (p *program) sum(x ir.Value) []ir.Value {
+	t := x.Tensor()
+	if t.Rank() == 0 {
+		return nil
+	}
+	by, dims := p.combiner(t), []int64{int64(p.N(t.Rank()))}
+	reduce := func(x ir.Value) ir.Value {
+		return hlo.Reduce(p.B, []ir.Value{x}, []ir.Value{p.identity(t, by)}, dims, p.body(t, by))[0]
+	}
+	return []ir.Value{local.Combine(p.B, by, reduce(x), reduce(p.Arg(t.Shape(), t.Elem())))}
+}
+
+func (p *program) combiner(t *ir.TensorType) rule.Combiner {
+	if _, unordered := t.Elem().(*ir.ComplexType); unordered {
+		return rule.Sum
+	}
+	return randprog.Pick(p.Program, rule.Sum, rule.Max, rule.Min)
+}
+
+func (p *program) identity(t *ir.TensorType, by rule.Combiner) ir.Value {
+	return local.Identity(p.B, by, t.WithShape(nil))
+}
+
+func (p *program) body(t *ir.TensorType, by rule.Combiner) ir.Region {
+	return hlo.Combiner(p.B, t.Elem(), func(b *ir.Builder, x, y ir.Value) ir.Value { return local.Combine(b, by, x, y) })
+}
+
+// slide reduces windows of a size along one dimension.
+func (p *program) slide(x ir.Value, dim int, size, stride int64, padding [2]int64) []ir.Value {
+	t := x.Tensor()
+	ones := slices.Repeat([]int64{1}, t.Rank())
+	sizes, strides, pads, by := slices.Clone(ones), slices.Clone(ones), make([][2]int64, t.Rank()), p.combiner(t)
+	sizes[dim], strides[dim], pads[dim] = size, stride, padding
+	return hlo.ReduceWindow(p.B, []ir.Value{x}, []ir.Value{p.identity(t, by)}, sizes, strides, ones, ones, pads, p.body(t, by))
+}
+
+func (p *program) wideWindow(x ir.Value) []ir.Value {
+	if x.Tensor().Rank() == 0 || x.Tensor().NumElements() == 0 {
+		return nil
+	}
+	dim := p.N(x.Tensor().Rank())
+	return p.slide(x, dim, p.Between(1, min(x.Tensor().Dim(dim), 12)), p.Between(1, 3), [2]int64{p.Between(0, 7), p.Between(0, 7)})
+}
+
+func (p *program) scan(x ir.Value) []ir.Value {
+	if x.Tensor().Rank() == 0 || x.Tensor().NumElements() == 0 {
+		return nil
+	}
+	dim := p.N(x.Tensor().Rank())
+	size := x.Tensor().Dim(dim)
+	return p.slide(x, dim, size, 1, randprog.Pick(p.Program, [2]int64{size - 1, 0}, [2]int64{0, size - 1}))
+}
+
+// argmax draws JAX's, or one that keeps the last of equals, on integers that rounding cannot reorder.
+func (p *program) argmax(x ir.Value) []ir.Value {
+	t, c := x.Tensor(), p.Module.Context()
+	if elem, ok := t.Elem().(*ir.IntType); !ok || elem.Width() == 1 || t.Rank() == 0 {
+		return nil
+	}
+	dim, index := int64(p.N(t.Rank())), t.WithElem(c.IntType(32))
+	value, position := t.WithShape(nil), index.WithShape(nil)
+	last := p.Chance(4)
+	body := hlo.Region(p.B, []ir.Type{value, position, value, position}, func(b *ir.Builder, a []ir.Value) []ir.Value {
+		greater := hlo.Compare(b, a[0], a[2], hlo.GT, hlo.CompareDefault)
+		first := greater
+		if !last {
+			first = hlo.Or(b, greater, hlo.And(b, hlo.Compare(b, a[0], a[2], hlo.EQ, hlo.CompareDefault), hlo.Compare(b, a[1], a[3], hlo.LT, hlo.CompareDefault)))
+		}
+		return []ir.Value{hlo.Select(b, greater, a[0], a[2]), hlo.Select(b, first, a[1], a[3])}
+	})
+	inits := []ir.Value{hlo.ConstantInts(p.B, value, p.Between(0, 3)), hlo.ConstantInts(p.B, position, 0)}
+	return hlo.Reduce(p.B, []ir.Value{x, hlo.Iota(p.B, index, dim)}, inits, []int64{dim}, body)
+}
+
+func (p *program) roll(x ir.Value) []ir.Value {
+	t := x.Tensor()
+	if t.Rank() == 0 {
+		return nil
+	}
+	return []ir.Value{rolled(p.B, x, p.N(t.Rank()), p.N(1<<10))}
+}
+
+func rolled(b *ir.Builder, x ir.Value, dim, by int) ir.Value {
+	t := x.Tensor()
+	zeros, ones := make([]int64, t.Rank()), slices.Repeat([]int64{1}, t.Rank())
+	from, until := slices.Clone(zeros), slices.Clone(t.Shape())
+	from[dim] = int64(by) % (t.Dim(dim) + 1)
+	until[dim] = from[dim]
+	return hlo.Concatenate(b, []ir.Value{hlo.Slice(b, x, from, t.Shape(), ones), hlo.Slice(b, x, zeros, until, ones)}, int64(dim))
+}
+
+// step builds code that yields a value of the type of x, and that uses y, which has it too, in a sharding of its own.
+func (p *program) step(b *ir.Builder, x, y ir.Value) ir.Value {
+	if rank := x.Tensor().Rank(); rank > 0 && p.Chance(2) {
+		x = rolled(b, x, p.N(rank), p.N(1<<10))
+	}
+	if p.Chance(2) {
+		y = sdy.ShardingConstraint(b, y, p.shardings([]ir.Value{y}, true)[0])
+	}
+	return local.Combine(b, rule.Sum, x, y)
+}
+
+func (p *program) loop(x ir.Value) []ir.Value {
+	other := p.Arg(x.Tensor().Shape(), x.Tensor().Elem())
+	inputs := []ir.Value{local.Int(p.B, 0), other, x}
+	types := []ir.Type{inputs[0].Type(), x.Type(), x.Type()}
+	cond := hlo.Region(p.B, types, func(b *ir.Builder, a []ir.Value) []ir.Value {
+		return []ir.Value{hlo.Compare(b, a[0], local.Int(b, p.Between(0, 3)), hlo.LT, hlo.CompareDefault)}
+	})
+	body := hlo.Region(p.B, types, func(b *ir.Builder, a []ir.Value) []ir.Value {
+		return []ir.Value{hlo.Add(b, a[0], local.Int(b, 1)), a[1], p.step(b, a[2], randprog.Pick(p.Program, a[1], other, x))}
+	})
+	return hlo.While(p.B, inputs, cond, body)
+}
+
+func (p *program) branch(x ir.Value) []ir.Value {
+	c, other := p.Module.Context(), p.Arg(x.Tensor().Shape(), x.Tensor().Elem())
+	index := hlo.Convert(p.B, p.Arg(nil, c.IntType(1)), c.IntType(32))
+	arm := func(x, y ir.Value) ir.Region {
+		return hlo.Region(p.B, nil, func(b *ir.Builder, _ []ir.Value) []ir.Value { return []ir.Value{p.step(b, x, y)} })
+	}
+	return hlo.Case(p.B, index, arm(x, other), arm(other, x))
+}
+
+// call calls one function twice.
+func (p *program) call(x ir.Value) []ir.Value {
+	types := []ir.Type{x.Type(), x.Type()}
+	f := fn.Func(ir.NewBuilder(ir.AtEnd(p.Module.Body()), ir.Loc{}), fmt.Sprint("f", len(p.values)), types, types[:1])
+	f.SetPrivate()
+	b := p.B.In(f.Entry())
+	fn.Return(b, p.step(b, f.Entry().Arg(0), f.Entry().Arg(1)))
+	other := p.Arg(x.Tensor().Shape(), x.Tensor().Elem())
+	return fn.Call(p.B, f, other, fn.Call(p.B, f, x, other).Result(0)).Results()
+}
+
+// manual rolls each shard of one axis, and leaves the other axes to the partitioner.
+func (p *program) manual(x ir.Value) []ir.Value {
+	t, axis := x.Tensor(), p.Mesh.Axes()[0]
+	dim := slices.IndexFunc(t.Shape(), func(size int64) bool { return size > 0 && size%axis.Size == 0 })
+	if dim < 0 {
+		return nil
+	}
+	manual := []sdy.Axis{{Name: axis.Name}}
+	sharding := func() []*sdy.Sharding {
+		dims := p.Split(t.Shape(), p.Mesh.Complement(manual), true)
+		dims[dim] = slices.Concat(manual, dims[dim])
+		return []*sdy.Sharding{p.Closed(dims)}
+	}
+	shape, body := slices.Clone(t.Shape()), p.Module.NewRegion()
+	shape[dim] /= axis.Size
+	b := p.B.In(body.AddBlock([]ir.Type{t.WithShape(shape)}))
+	sdy.Return(b, rolled(b, body.Entry().Arg(0), p.N(t.Rank()), p.N(1<<10)))
+	return sdy.ManualComputation(p.B, []ir.Value{x}, []ir.Type{t}, sharding(), sharding(), manual, body).Results()
+}

@@ -1,0 +1,61 @@
+package randprog_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/spmd"
+	"github.com/shardwright/shardwright/tools/internal/randprog"
+	"github.com/shardwright/shardwright/tools/internal/registry"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+// TestPartition draws programs of several ops with any valid shardings. None may
+// be refused, each must agree with the interpreter on every device, and the
+// closed shardings of @main must stay as they are.
+func TestPartition(t *testing.T) {
+	dialects, kept := registry.Dialects(), 0
+	rapid.Check(t, func(rt *rapid.T) {
+		p := randprog.New(rt, dialects)
+		drawProgram(p)
+		require.NoError(rt, p.Module.Verify(), "drew an invalid program:\n%s", p.Module)
+
+		opts := spmd.Options{NoPropagation: p.Chance(4), NoHaloExchange: p.Chance(8), PerDimAllGather: p.Chance(3), NoCombinedReduceScatter: p.Chance(3)}
+		if opts.Devices.MeshAxesGroups = p.Chance(4); p.Chance(8) {
+			opts.Devices.Replicas = p.Mesh.NumDevices()
+		}
+		local := p.Module.Clone()
+		require.NoError(rt, spmd.Partition(t.Context(), local, opts), "%+v\n%s", opts, p.Module)
+		require.NoError(rt, local.Verify(), "%+v\n%s", opts, p.Module)
+		require.Empty(rt, local.Warnings(), "%s", p.Module)
+		_, err := spmd.Check(t.Context(), p.Module, local, spmd.CheckOptions{Seed: uint64(p.N(1 << 20)), Ranges: p.Ranges, Rounds: 1})
+		require.NoError(rt, err, "%+v\n%s", opts, p.Module)
+
+		main := local.Op().LookupSymbol("main")
+		survives := func(written, now *sdy.Sharding) {
+			for d := range written.Rank() {
+				if dim := written.Dim(d); !dim.Open {
+					mesh := written.Mesh(p.Main.Op)
+					require.Equal(rt, sdy.FormatAxes(mesh.WithoutSizeOne(dim.Axes)), sdy.FormatAxes(mesh.WithoutSizeOne(now.Axes(d))), "%s", p.Module)
+				}
+			}
+		}
+		for i := range p.Main.Type().Inputs() {
+			survives(sdy.FuncArgSharding(p.Main.Op, i), sdy.FuncArgSharding(main, i))
+		}
+		for i := range p.Main.Type().Results() {
+			survives(sdy.FuncResultSharding(p.Main.Op, i), sdy.FuncResultSharding(main, i))
+		}
+
+		if *keep != "" && !opts.Devices.MeshAxesGroups && opts.Devices.Replicas == 0 {
+			kept++
+			name := filepath.Join(*keep, fmt.Sprint("program", kept))
+			require.NoError(rt, os.WriteFile(name+".global.mlir", []byte(p.Module.String()), 0o644))
+			require.NoError(rt, os.WriteFile(name+".local.mlir", []byte(local.String()), 0o644))
+		}
+	})
+}
