@@ -164,11 +164,6 @@ func (s *Sharding) SplitAxes() []Axis {
 	return axes
 }
 
-// allAxes returns a new list of every axis that s mentions.
-func (s *Sharding) allAxes() []Axis {
-	return append(append(s.SplitAxes(), s.Replicated()...), s.Unreduced()...)
-}
-
 // IsReplicated reports whether every device of the mesh holds the whole tensor:
 // no axis splits it or is unreduced. That is also so on a maximal mesh.
 func (s *Sharding) IsReplicated() bool {
