@@ -105,7 +105,12 @@ func (j *judge) differences(ctx context.Context, i int, got *tensor.Tensor) (wro
 	}
 	// One element's noise is a rough estimate, so the tensor's typical noise is a floor under it.
 	floor := median(want.Len(), func(at int) float64 { return j.noise(i, at) })
-	allow(func(at int) float64 { return 6 * max(j.noise(i, at), floor) })
+	if allow(func(at int) float64 { return 6 * max(j.noise(i, at), floor) }) || len(wrong) > want.Len()/100 {
+		return wrong, nil
+	}
+	// Rounding also tips a few elements over an edge, such as a ReLU's, and other ones in each run.
+	peak := j.peakNoise(i)
+	allow(func(int) float64 { return 6 * peak })
 	return wrong, nil
 }
 
@@ -114,14 +119,30 @@ func (j *judge) differences(ctx context.Context, i int, got *tensor.Tensor) (wro
 func (j *judge) noise(i, at int) float64 {
 	var moves [nearbyRuns]float64
 	for n, results := range j.nearby {
-		if slices.Equal(results[i].Shape(), j.wants[i].Shape()) {
-			if move := distance(results[i], j.wants[i], at); isFinite(move) {
-				moves[n] = move
-			}
-		}
+		moves[n] = move(results[i], j.wants[i], at)
 	}
 	slices.Sort(moves[:])
 	return moves[nearbyRuns-2]
+}
+
+// peakNoise is the furthest that any nearby run moves any element of result i.
+func (j *judge) peakNoise(i int) (peak float64) {
+	for _, results := range j.nearby {
+		for at := range j.wants[i].Len() {
+			peak = max(peak, move(results[i], j.wants[i], at))
+		}
+	}
+	return peak
+}
+
+// move is the distance between two finite elements, and 0 for any others.
+func move(a, b *tensor.Tensor, at int) float64 {
+	if slices.Equal(a.Shape(), b.Shape()) {
+		if apart := distance(a, b, at); isFinite(apart) {
+			return apart
+		}
+	}
+	return 0
 }
 
 // relativeTolerance allows for the rounding of floats with the given significand

@@ -15,8 +15,8 @@ import (
 	"github.com/shardwright/shardwright/stablehlo/interp"
 )
 
-// SampleArgs draws global arguments for f: floats from -1..1 and integers from
-// 0..7. They depend only on their types, so a global function and its per-device
+// SampleArgs draws global arguments for f: floats from -1..1, or less in a large
+// matrix, and integers from 0..7. They depend only on their types, so a global function and its per-device
 // form get the same. It reads the options Seed, Args, Ranges and Run.MaxMemory.
 func SampleArgs(f fn.FuncOp, opts CheckOptions) ([]*tensor.Tensor, error) {
 	if !f.Valid() || !f.Entry().Valid() {
@@ -157,15 +157,19 @@ func (s *sampler) draw(round int, style floatStyle) []*tensor.Tensor {
 }
 
 func drawFloats(t *tensor.Tensor, within *Range, style floatStyle, random *rand.Rand) {
-	r, parts := style.interval(), t.Parts()
+	r, parts, shape, rank := style.interval(), t.Parts(), t.Shape(), t.Rank()
 	if within != nil {
 		r = *within
+	} else if rank >= 2 && t.Len() > 0 && style < aboveOne {
+		// As in initializing a network, large matrices get small elements. Otherwise
+		// each product would amplify the last one's rounding, and saturate what follows.
+		scale := min(1, math.Sqrt(8/math.Sqrt(float64(shape[rank-1]*shape[rank-2]))))
+		r = Range{r.Low * scale, r.High * scale}
 	}
 	for i := range parts.Len() {
 		u := random.Float64()
 		parts.SetFloat(i, (1-u)*r.Low+u*r.High)
 	}
-	shape, rank := t.Shape(), t.Rank()
 	if within != nil || style != positiveDefinite || rank < 2 || shape[rank-1] != shape[rank-2] {
 		return
 	}
