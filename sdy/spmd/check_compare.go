@@ -89,7 +89,8 @@ func (j *judge) differences(ctx context.Context, i int, got *tensor.Tensor) (wro
 		allow(func(at int) float64 { return t.Absolute + t.Relative*magnitude(want, at) })
 		return wrong, nil
 	}
-	typical := cmp.Or(median(want.Len(), func(at int) float64 { return magnitude(want, at) }), 1)
+	sizes := sample(want.Len(), func(at int) float64 { return magnitude(want, at) })
+	typical := cmp.Or(median(slices.DeleteFunc(sizes, func(size float64) bool { return size == 0 || !isFinite(size) })), 1)
 	forPrecision := func(bits int) func(int) float64 {
 		return func(at int) float64 { return relativeTolerance(bits) * (magnitude(want, at) + typical) }
 	}
@@ -104,7 +105,7 @@ func (j *judge) differences(ctx context.Context, i int, got *tensor.Tensor) (wro
 		return nil, err
 	}
 	// One element's noise is a rough estimate, so the tensor's typical noise is a floor under it.
-	floor := median(want.Len(), func(at int) float64 { return j.noise(i, at) })
+	floor := median(sample(want.Len(), func(at int) float64 { return j.noise(i, at) }))
 	if allow(func(at int) float64 { return 6 * max(j.noise(i, at), floor) }) || len(wrong) > want.Len()/100 {
 		return wrong, nil
 	}
@@ -221,14 +222,16 @@ func magnitude(t *tensor.Tensor, at int) float64 {
 
 func isFinite(x float64) bool { return x-x == 0 }
 
-// median returns the median of those of n values that are finite and positive, or 0. Of many it takes a sample.
-func median(n int, value func(at int) float64) float64 {
-	var values []float64
+// sample returns n values, or an even spread of them if they are many.
+func sample(n int, value func(at int) float64) (values []float64) {
 	for at := 0; at < n; at += n>>14 | 1 {
-		if v := value(at); v > 0 && isFinite(v) {
-			values = append(values, v)
-		}
+		values = append(values, value(at))
 	}
+	return values
+}
+
+// median sorts values and returns the middle one, or 0 if there is none.
+func median(values []float64) float64 {
 	if len(values) == 0 {
 		return 0
 	}

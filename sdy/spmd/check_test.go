@@ -230,17 +230,18 @@ func BenchmarkCheckTinyProgram(b *testing.B) {
 // In bf16, a product that is summed in another order falls on the other side of zero in a few elements.
 func TestCheckToleratesRareFlips(t *testing.T) {
 	const program = `func.func @main(%x: tensor<64x32xbf16> ON[{}, {"x"}]!, %w: tensor<32x64xbf16> ON[{"x"}, {}]!) -> tensor<64x64xbf16> {
-	  %0 = stablehlo.dot %x, %w : (tensor<64x32xbf16>, tensor<32x64xbf16>) -> tensor<64x64xbf16>
+	  %partial = stablehlo.dot %x, %w : (tensor<64x32xbf16>, tensor<32x64xbf16>) -> tensor<64x64xbf16>
+	  %0 = sdy.all_reduce {"x"} %partial out_sharding=<@mesh, [{}, {}]> : tensor<64x64xbf16>
 	  %1 = stablehlo.sign %0 : tensor<64x64xbf16>
 	  return %1 : tensor<64x64xbf16> }`
-	global, local := onFourDevices(program), onFourDevices(program)
-	require.NoError(t, spmd.Partition(t.Context(), local, spmd.Options{}))
+	global := onFourDevices(program)
+	local := localizedCopy(t, global)
 	requireMismatch(t, global, local, spmd.CheckOptions{Tolerance: &spmd.Tolerance{Absolute: 0.5}})
 	_, err := spmd.Check(t.Context(), global, local, spmd.CheckOptions{})
 	require.NoError(t, err)
 
 	for op := range local.Op().Walk() {
-		if op.Name() == "stablehlo.all_reduce" || op.Name() == "stablehlo.reduce_scatter" {
+		if op.Name() == "stablehlo.all_reduce" {
 			sum := op.Region(0).Entry().First()
 			sum.ReplaceWith(sum.Operand(0))
 		}
