@@ -78,7 +78,7 @@ const (
 type kinds struct {
 	// tensor is a ranked tensor of any element type but a per-axis quantized one, which anyTensor admits too.
 	tensor, anyTensor, token, anyValue *ir.TypeKind
-	index, sizes                       *ir.TypeKind
+	index, count, sizes                *ir.TypeKind
 	result, anyResult                  values
 
 	i32, i64, ints, boolean, unit, text, pairs, groups, channel, precisions *ir.AttrKind
@@ -90,7 +90,11 @@ func newKinds() *kinds {
 		anyTensor: spec.Any.Ranked(),
 		token:     &ir.TypeKind{Name: "a token", Match: is[*TokenType]},
 		index:     spec.Int.Scalar(),
-		sizes:     (spec.Int | spec.Index).Vector(),
+		count: &ir.TypeKind{Name: "tensor<i32>", Match: func(t ir.Type) bool {
+			tensor, ok := t.(*ir.TensorType)
+			return ok && tensor.Ranked() && tensor.Rank() == 0 && isInt(tensor.Elem(), 32)
+		}},
+		sizes: (spec.Int | spec.Index).Vector(),
 
 		i32:     ir.IntKind(32),
 		i64:     ir.IntKind(64),

@@ -211,13 +211,13 @@ func (k *kinds) dynamicOps() []*ir.OpDef {
 		Format: "operands" + signature, Verify: verifier(RealDynamicSliceOp.verify),
 	}, {
 		Name: "set_dimension_size", Summary: "the input with a dimension cut to a size at run time", Traits: ir.Pure,
-		Operands: values{input, one("size", spec.Signed.Scalar())}, Results: k.result, Props: props{required("dimension", k.i64)},
+		Operands: values{input, one("size", k.count)}, Results: k.result, Props: props{required("dimension", k.i64)},
 		Format: "$input `,` $size `,` `dim` `=` $dimension" + signature, Infer: inferOne(SetDimensionSizeOp.infer),
 	}}
 }
 
 func (k *kinds) indexingOps() []*ir.OpDef {
-	input, indices := one("input", k.tensor), (spec.Int | spec.Index).Ranked()
+	input, indices := one("input", k.tensor), spec.Int.Ranked()
 	gatherDims := required("dimension_numbers", ir.KindOf[*Attr[GatherDims]]("#stablehlo.gather"))
 	sorted := optional("indices_are_sorted", k.boolean)
 	return []*ir.OpDef{{
@@ -238,7 +238,7 @@ func (k *kinds) indexingOps() []*ir.OpDef {
 		Props: props{gatherDims, required("slice_sizes", k.ints), sorted}, Infer: inferOne(GatherOp.infer), ResultRule: spec.Rule("C22", "C23"),
 	}, {
 		Name: "scatter", Summary: "the inputs with updates combined in, at indices from a tensor", Traits: pure,
-		Operands: values{many("inputs", k.tensor), one("scatter_indices", indices), many("updates", k.tensor)},
+		Operands: values{many("inputs", k.tensor), one("scatter_indices", (spec.Int | spec.Index).Ranked()), many("updates", k.tensor)},
 		Results:  values{many("results", k.tensor)}, Regions: regions{{Name: "update_computation"}},
 		Props: props{required("scatter_dimension_numbers", ir.KindOf[*Attr[ScatterDims]]("#stablehlo.scatter")),
 			sorted, optional("unique_indices", k.boolean)},

@@ -30,13 +30,13 @@ func (k *kinds) reductionOps() []*ir.OpDef {
 	}, {
 		Name: "sort", Summary: "tensors sorted together along a dimension", Traits: pure,
 		Operands: values{inputs}, Results: results, Regions: regions{{Name: "comparator"}},
-		Props: props{optional("dimension", k.i64), optional("is_stable", k.boolean)}, Infer: inferAll(SortOp.infer), ResultRule: spec.Rule("C2"),
+		Props: props{optional("dimension", k.i64), optional("is_stable", k.boolean)}, Verify: verifier(SortOp.verify), Infer: inferAll(SortOp.infer), ResultRule: spec.Rule("C2"),
 	}}
 }
 
 func (k *kinds) controlOps() []*ir.OpDef {
 	inputs, results := values{many("inputs", k.anyValue)}, values{many("results", k.anyValue)}
-	tuple := &ir.TypeKind{Name: "a tuple", Match: is[*ir.TupleType]}
+	tuple := &ir.TypeKind{Name: "a tuple of tensors, tokens and tuples", Match: func(t ir.Type) bool { return is[*ir.TupleType](t) && k.anyValue.Match(t) }}
 	token := values{one("result", k.token)}
 	return []*ir.OpDef{{
 		Name: "after_all", Summary: "a token that follows all the given ones", Traits: pure,
@@ -44,7 +44,7 @@ func (k *kinds) controlOps() []*ir.OpDef {
 		Parse: parseAfterAll, Print: printAfterAll, Infer: inferToken,
 	}, {
 		Name: "case", Summary: "the results of the branch with an index, or of the last for one out of range", Traits: pure,
-		Operands: values{one("index", spec.Signed.Scalar())}, Results: results, Regions: regions{{Name: "branches", Variadic: true}},
+		Operands: values{one("index", k.count)}, Results: results, Regions: regions{{Name: "branches", Variadic: true}},
 		Infer: inferAll(CaseOp.infer), ResultRule: spec.Rule("C4"),
 	}, {
 		Name: "create_token", Summary: "a token that follows nothing", Traits: pure,

@@ -64,11 +64,12 @@ func (op TriangularSolveOp) infer() (ir.Type, error) {
 	); err != nil {
 		return nil, err
 	}
-	batch, shared := spec.Others(a.Rank()-2), []int64{int64(a.Rank()) - 1}
+	last := int64(a.Rank()) - 1
+	batch, shared := spec.Others(a.Rank()-2), last
 	if op.LeftSide() {
-		shared[0]--
+		shared--
 	}
-	return b, cmp.Or(spec.Paired("C3", "batching", a, batch, b, batch), spec.Paired("C3", "contracting", a, shared, b, shared))
+	return b, cmp.Or(spec.Paired("C3", "batching", a, batch, b, batch), spec.Paired("C3", "contracting", a, []int64{last - 1, last}, b, []int64{shared, shared}))
 }
 
 // atMostTwoPrecisions allows a shorter list too, whose missing entries mean DEFAULT.

@@ -86,7 +86,7 @@ func takesScalars(label, name string, r ir.Region, values ...ir.Value) error {
 		return spec.Errorf(label, "%s must take %d arguments, not %d", name, len(values), block.NumArgs())
 	}
 	for i, v := range values {
-		if want, got := v.Module().Context().TensorType(nil, v.Tensor().Elem()), block.Arg(i).Type(); !spec.Compatible(want, got) {
+		if want, got := v.Module().Context().TensorType(nil, v.Tensor().Elem()), block.Arg(i).Type(); !spec.Compatible(want, got) || !got.(*ir.TensorType).Ranked() {
 			return spec.Errorf(label, "argument %d of %s must be %s, not %s", i, name, want, got)
 		}
 	}
@@ -215,6 +215,11 @@ func (op SelectAndScatterOp) infer() (ir.Type, error) {
 		return nil, spec.Errorf("C2", "the source must have an element for each window, as %s does, but is %s", spec.TensorOf(op.Context(), dims, t.Elem()), source)
 	}
 	return t.WithElem(elems[0]), err
+}
+
+func (op SortOp) verify() error {
+	_, err := commonShape("C1", "C3", append(op.Operands(), op.Results()...))
+	return err
 }
 
 func (op SortOp) infer() ([]ir.Type, error) {

@@ -40,8 +40,8 @@ func parseType(p *ir.Parser, mnemonic string) ir.Type {
 		var elems []ir.Type
 		p.List("<", ">", func() {
 			pos, t := p.Pos(), p.Type()
-			if !is[*ir.TensorType](t) {
-				p.FailAt(pos, "a future holds tensors, not %s", t)
+			if tensor, ok := t.(*ir.TensorType); !ok || !tensor.Ranked() {
+				p.FailAt(pos, "a future holds ranked tensors, not %s", t)
 			}
 			elems = append(elems, t)
 		})

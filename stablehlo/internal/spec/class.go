@@ -132,12 +132,16 @@ func ElemsMatch(a, b ir.Type) bool {
 }
 
 // Promotable reports whether element type to is of from's family, and at least as wide.
+// As in MLIR, which is laxer than the specification here, any float will do for another.
 func Promotable(from, to ir.Type) bool {
 	if q, ok := from.(*quant.UniformType); ok {
 		r, ok := to.(*quant.UniformType)
 		return ok && q.Params().Expressed == r.Params().Expressed && BitWidth(from) <= BitWidth(to)
 	}
 	a, b := ClassOf(from), ClassOf(to)
+	if a == Float {
+		return b == Float
+	}
 	return (a == b || a&(Bool|Int) != 0 && b&(Bool|Int) != 0) && BitWidth(from) <= BitWidth(to)
 }
 

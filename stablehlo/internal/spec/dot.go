@@ -35,6 +35,9 @@ func Dot(lhs, rhs DotSide, dropped []int64) ([]Dim, error) {
 		return nil, err
 	}
 	left, right := Dims(lhs.Type), Dims(rhs.Type)
+	for i, d := range lhs.Batching {
+		left[d], _ = left[d].Merge(right[rhs.Batching[i]])
+	}
 	return slices.Concat(
 		Pick(left, lhs.Batching),
 		Pick(left, Others(len(left), lhs.Batching, lhs.Contracting)),
