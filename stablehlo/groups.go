@@ -58,16 +58,22 @@ func (a AxisRef) print(p *ir.Printer) {
 	p.Text(">")
 }
 
-func (a MeshAxis) print(p *ir.Printer) {
-	p.Text(".mesh_axis<name = ").Quoted(a.Name).Text(", size = ").Int(a.Size).Text(">")
+func (a MeshAxis) print(p *ir.Printer) { a.printBody(p.Text(".mesh_axis")) }
+
+func (a MeshAxis) printBody(p *ir.Printer) {
+	p.Text("<name = ").Quoted(a.Name).Text(", size = ").Int(a.Size).Text(">")
 }
 
 func (m Mesh) print(p *ir.Printer) {
-	printList(p.Text(".mesh<axes = "), m.Axes)
+	p.Text(".mesh<axes=[")
+	for i, axis := range m.Axes {
+		axis.printBody(p.Comma(i))
+	}
+	p.Text("]")
 	if n := len(m.DeviceIDs); n == 1 {
-		p.Text(", device_ids = dense<").Int(m.DeviceIDs[0]).Text("> : tensor<1xi64>")
+		p.Text(", device_ids=dense<").Int(m.DeviceIDs[0]).Text("> : tensor<1xi64>")
 	} else if n > 1 {
-		p.Text(", device_ids = dense<").Ints(m.DeviceIDs).Text("> : tensor<").Int(int64(n)).Text("xi64>")
+		p.Text(", device_ids=dense<").Ints(m.DeviceIDs).Text("> : tensor<").Int(int64(n)).Text("xi64>")
 	}
 	p.Text(">")
 }
@@ -78,16 +84,11 @@ func (g MeshGroups) print(p *ir.Printer) {
 	} else {
 		g.Mesh.print(p.Text("#stablehlo"))
 	}
-	printList(p.Text(", axes = "), g.Axes)
-	p.Text(">")
-}
-
-func printList[T AttrValue](p *ir.Printer, list []T) {
-	p.Text("[")
-	for i, v := range list {
-		v.print(p.Comma(i).Text("#stablehlo"))
+	p.Text(", axes = [")
+	for i, axis := range g.Axes {
+		axis.print(p.Comma(i).Text("#stablehlo"))
 	}
-	p.Text("]")
+	p.Text("]>")
 }
 
 func parseAxisRef(p *ir.Parser) (a AxisRef) {

@@ -222,7 +222,7 @@ func (k *kinds) indexingOps() []*ir.OpDef {
 	sorted := optional("indices_are_sorted", k.boolean)
 	return []*ir.OpDef{{
 		Name: "dynamic_gather", Summary: "a gather whose slice sizes are an operand", Traits: ir.Pure,
-		Operands: values{input, one("start_indices", indices), one("slice_sizes", k.sizes)}, Results: k.result,
+		Operands: values{input, one("start_indices", indices), one("slice_sizes", spec.Int.Vector())}, Results: k.result,
 		Props: props{gatherDims, sorted}, Infer: inferOne(DynamicGatherOp.infer), ResultRule: spec.Rule("C22", "C23"),
 	}, {
 		Name: "dynamic_slice", Summary: "a box of the input, at clamped indices that are operands", Traits: pure,

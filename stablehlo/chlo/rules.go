@@ -39,7 +39,7 @@ func broadcast(c *ir.Context, a, b *ir.TensorType, placed []int64) (*ir.TensorTy
 	if !b.Ranked() || a.Ranked() && a.Rank() < b.Rank() {
 		a, b = b, a
 	}
-	if !a.Ranked() {
+	if !a.Ranked() || a == b {
 		return a, nil
 	}
 	if len(placed) == 0 || a.Rank() == b.Rank() {

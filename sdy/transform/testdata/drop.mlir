@@ -15,7 +15,7 @@ func.func @main(%a: tensor<8x8xf32> {sdy.sharding = #sdy.sharding<@m, [{"x"}, {}
 
 // -----
 
-// CHECK: <mesh = #stablehlo.mesh<axes = [#stablehlo.mesh_axis<name = "x", size = 2>], device_ids = dense<[1, 0]>
+// CHECK: <mesh = #stablehlo.mesh<axes=[<name = "x", size = 2>], device_ids=dense<[1, 0]>
 module attributes {sdy.per_device = {main = (tensor<16x8xf32>) -> ()}} {
   sdy.mesh @m = <["x"=2], device_ids=[1, 0]>
   func.func @main(%a: tensor<8x8xf32> {sdy.sharding = #sdy.sharding<@m, [{"x"}, {}]>}) {

@@ -48,7 +48,7 @@ func Dot(lhs, rhs DotSide, dropped []int64) ([]Dim, error) {
 // Paired demands that dimensions of a and b, which are in range, have matching sizes in pairs.
 func Paired(label, role string, a *ir.TensorType, aDims []int64, b *ir.TensorType, bDims []int64) error {
 	for i, d := range aDims {
-		if !SizesMatch(a.Dim(int(d)), b.Dim(int(bDims[i]))) {
+		if _, ok := DimOf(a, int(d)).Merge(DimOf(b, int(bDims[i]))); !ok {
 			return Errorf(label, "%s dimension %d of %s and its partner, dimension %d of %s, differ in size", role, d, a, bDims[i], b)
 		}
 	}
