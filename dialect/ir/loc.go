@@ -66,6 +66,9 @@ func (c *Context) locAttr(f locFields) *LocAttr {
 	return intern(c, key, func() *LocAttr {
 		l := &LocAttr{locFields: f}
 		l.name, l.children = strings.Clone(f.name), adopt(&l.interned, f.children)
+		if f.metadata != nil {
+			l.nest(f.metadata)
+		}
 		if f.kind == fileLoc {
 			l.frame = l
 		}

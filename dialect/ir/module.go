@@ -140,8 +140,11 @@ func (m *Module) Clone() *Module {
 		ctx: m.ctx, source: m.source, root: m.root,
 		ops: m.ops.clone(), values: m.values.clone(), uses: m.uses.clone(),
 		blocks: m.blocks.clone(), regions: m.regions.clone(),
-		successors: maps.Clone(m.successors), symbols: maps.Clone(m.symbols), // their slices are never changed in place
+		successors: maps.Clone(m.successors), symbols: maps.Clone(m.symbols), // the elements of their slices never change
 		warnings: slices.Clone(m.warnings),
+	}
+	for key, ids := range c.symbols {
+		c.symbols[key] = slices.Clip(ids)
 	}
 	for id := range c.blocks.n {
 		b := c.blocks.at(id)

@@ -114,6 +114,8 @@ func (p *Parser) file() {
 	case strings.HasPrefix(p.src, "ML\xefR"):
 		p.Failf("this is MLIR bytecode, and only text can be read; export text with jax.jit(f).lower(...).as_text(), " +
 			"or convert it with stablehlo-opt or stablehlo-translate --deserialize")
+	case strings.Contains(p.src[:min(2, len(p.src))], "\x00"):
+		p.Failf("this is binary data, or UTF-16 without a byte-order mark; save the text as UTF-8")
 	case p.Peek("HloModule"):
 		p.Failf("this is XLA's HLO text, not MLIR; export StableHLO with jax.jit(f).lower(...).as_text(), " +
 			"before compile() and without dialect='hlo'")

@@ -119,6 +119,11 @@ func (p *Parser) resource() Attr {
 	b := p.blob(p.name())
 	p.Expect(">")
 	t := p.elementsType()
+	if b.name == elidedName {
+		// Each stands for other values, so none may equal another, even by its spelling.
+		b = &blob{name: elidedName}
+		p.expanded++
+	}
 	// Two files may use one name for different data, so the blob's own serial number is in the key.
 	if b.serial == 0 {
 		b.serial = len(p.ctx.attrs)

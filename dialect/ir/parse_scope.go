@@ -11,8 +11,10 @@ type scope struct {
 	named    map[string]span
 	defined  []string // to forget when their regions end
 	forward  map[string][]forwardUse
-	labels   map[string]*label // of the current region
-	results  []resultName      // a stack, for the ops being read
+	// lastForward is the place of the latest use that came before its definition.
+	lastForward Pos
+	labels      map[string]*label // of the current region
+	results     []resultName      // a stack, for the ops being read
 }
 
 // A series holds the values whose names are a stem and a number. It is far cheaper than a map.
@@ -159,6 +161,7 @@ func (p *Parser) Resolve(ref OperandRef, t Type) Value {
 			p.forward = map[string][]forwardUse{}
 		}
 		p.forward[ref.name] = append(p.forward[ref.name], forwardUse{ref, v})
+		p.lastForward = max(p.lastForward, ref.pos)
 		return v
 	}
 	if ref.index >= int(values.n) {
@@ -183,6 +186,9 @@ func (p *Parser) AddOperands(s *OpState, refs []OperandRef, types []Type) {
 
 // refuseUndefined fails at the first use after start of a name that has not been defined.
 func (p *Parser) refuseUndefined(start Pos) {
+	if p.lastForward < start {
+		return
+	}
 	first := OperandRef{pos: -1}
 	for _, uses := range p.forward {
 		if ref := uses[0].ref; ref.pos >= start && (first.pos < 0 || ref.pos < first.pos) {

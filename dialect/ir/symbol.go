@@ -31,7 +31,7 @@ func (op Op) symbolKey() (symbolKey, bool) {
 
 func (op Op) indexSymbol() {
 	if key, ok := op.symbolKey(); ok {
-		op.m.symbols[key] = append(slices.Clip(op.m.symbols[key]), op.id)
+		op.m.symbols[key] = append(op.m.symbols[key], op.id)
 	}
 }
 
