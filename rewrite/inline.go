@@ -14,6 +14,8 @@ type InlineOptions struct {
 	// of either may have and still be inlined. Any other keeps the call, since it
 	// would be lost. A nil entry just drops the attribute.
 	Attrs map[string]Carrier
+	// Keep, if set, reports whether a call, or every call of a function, must stay.
+	Keep func(callOrFunc ir.Op) bool
 }
 
 // A Carrier keeps the meaning of an attribute that inlining removes, and returns
@@ -139,7 +141,7 @@ func (in *inliner) canDissolve(op ir.Op) bool {
 			return false
 		}
 	}
-	return op.Attr("no_inline") == nil && known(op.Attrs())
+	return op.Attr("no_inline") == nil && known(op.Attrs()) && (in.Keep == nil || !in.Keep(op))
 }
 
 func (in *inliner) measure(f ir.Op) *funcInfo {
