@@ -1,0 +1,127 @@
+// Package legalize expands CHLO ops into StableHLO, for back ends that take only that.
+//
+// Every op on static shapes has an expansion. Floats narrower than f32 are
+// computed in f32 and rounded once. The new ops are sharded as the one that they
+// replace, so a program that was ready to be localized still is.
+package legalize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/rewrite"
+	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/sdy"
+)
+
+const prefix = "chlo."
+
+// CHLO replaces each CHLO op in root, which must verify, by StableHLO ops. After
+// an error, such as for a dynamic shape, the module is fit only for reporting.
+func CHLO(ctx context.Context, root ir.Op) error {
+	var patterns []rewrite.Pattern
+	for name, expand := range expansions() {
+		patterns = append(patterns, rewrite.Pattern{Name: "expand", Op: prefix + name, Rewrite: expand.replace})
+	}
+	return rewrite.Walk(ctx, root, rewrite.NewSet(patterns...))
+}
+
+// Pass returns [CHLO] as the pass chlo-legalize-to-stablehlo.
+func Pass() pass.Pass {
+	return pass.Pass{Name: "chlo-legalize-to-stablehlo", Summary: "Expand CHLO ops on static shapes into StableHLO", Anchor: pass.AnyOp, Run: CHLO}
+}
+
+// An expansion builds op's results out of new ops, and shards the values on the
+// way. It returns the results and the op that is to hold op's other attributes.
+type expansion func(b *ir.Builder, op ir.Op) (results []ir.Value, heir ir.Op, err error)
+
+func expansions() map[string]expansion {
+	all := map[string]expansion{"top_k": topK, "scan": scan, "ragged_dot": raggedDot}
+	for name, f := range pointwiseOps() {
+		all[name] = f.expand
+	}
+	return all
+}
+
+func (expand expansion) replace(rw *rewrite.Rewriter, op ir.Op) error {
+	for _, v := range slices.Concat(op.Operands(), op.Results()) {
+		if !v.Tensor().Static() {
+			return fmt.Errorf("only static shapes can be expanded, not %s; export the program with fixed shapes", v.Type())
+		}
+	}
+	results, heir, err := expand(rw.Builder, op)
+	if err != nil || rw.Err() != nil {
+		return err
+	}
+	for i, v := range results {
+		if v.Type() != op.Result(i).Type() {
+			return fmt.Errorf("the expansion has type %s, not %s", v.Type(), op.Result(i).Type())
+		}
+	}
+	for _, attr := range op.Attrs().Entries() {
+		switch {
+		case attr.Name == sdy.ShardingAttr || attr.Name == sdy.ShardingRuleAttr:
+		case strings.HasSuffix(attr.Name, "hlo.sharding") && heir.NumResults() != op.NumResults():
+			return errors.New("its " + attr.Name + " does not fit the expansion; convert it to an sdy.sharding first")
+		default:
+			heir.SetAttr(attr.Name, attr.Value)
+		}
+	}
+	rw.Replace(op, results...)
+	return nil
+}
+
+// shard gives s, which may be nil, to v, a new op's only result.
+func shard(v ir.Value, s *sdy.Sharding) ir.Value {
+	if s != nil {
+		sdy.SetSharding(v, s)
+	}
+	return v
+}
+
+// unsplit stands, in a list of dimensions, for one that has no counterpart.
+const unsplit = -1
+
+// shardingAs returns a sharding whose dimension i is as dimension dims[i] of v, or nil if v has none.
+func shardingAs(v ir.Value, dims []int) *sdy.Sharding {
+	s := sdy.ShardingOf(v)
+	if s == nil || s.Mesh(v.Block().Parent()).IsMaximal() {
+		return s
+	}
+	spec := s.Spec()
+	spec.Dims = make([]sdy.Dim, len(dims))
+	for i, d := range dims {
+		if d != unsplit {
+			spec.Dims[i] = s.Dim(d)
+		}
+	}
+	return sdy.NewSharding(v.Module().Context(), spec)
+}
+
+// partialAs returns s, which may be nil, with the unreduced axes of other, which may be nil too.
+func partialAs(c *ir.Context, s, other *sdy.Sharding) *sdy.Sharding {
+	if s == nil || len(s.Unreduced()) == 0 {
+		return s
+	}
+	spec := s.Spec()
+	spec.Unreduced = slices.DeleteFunc(slices.Clone(s.Unreduced()), func(a sdy.Axis) bool {
+		return other == nil || !slices.Contains(other.Unreduced(), a)
+	})
+	if len(spec.Unreduced) == 0 {
+		spec.Reduction = 0
+	}
+	return sdy.NewSharding(c, spec)
+}
+
+// upTo lists the numbers below n.
+func upTo[T int | int64](n int) []T {
+	list := make([]T, n)
+	for i := range list {
+		list[i] = T(i)
+	}
+	return list
+}
