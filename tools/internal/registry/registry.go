@@ -19,6 +19,8 @@ import (
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/check"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
+	"github.com/shardwright/shardwright/stablehlo/legalize"
+	"github.com/shardwright/shardwright/stablehlo/simplify"
 )
 
 // Dialects returns a registry of every dialect.
@@ -39,8 +41,9 @@ func Passes() []pass.Pass {
 	return append([]pass.Pass{
 		pass.Canonicalize(canonicalization),
 		pass.CSE(),
-		pass.Inline(rewrite.InlineOptions{}),
+		pass.Inline(transform.InlineOptions()),
 		pass.SymbolDCE(),
+		legalize.Pass(),
 		hlosharding.ImportPass(),
 		globaltolocal.Pass(nil),
 		rule.Populate(nil),
@@ -53,5 +56,6 @@ func Passes() []pass.Pass {
 func canonicalization() []rewrite.Pattern {
 	return slices.Concat[[]rewrite.Pattern](
 		transform.Patterns(),
+		simplify.Patterns(),
 	)
 }
