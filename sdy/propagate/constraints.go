@@ -93,11 +93,15 @@ func (p *program) redirectLaterUses(first ir.Op, demands map[ir.Value]demand) {
 // withManualAxes returns one of op's shardings with the manual axes that it does not
 // mention as replicated: the body relies on that, so propagation must not add them.
 func withManualAxes(op sdy.ManualComputationOp, s *sdy.Sharding) *sdy.Sharding {
-	mesh := s.Mesh(op.Op)
 	if s.Rank() == 0 || len(op.ManualAxes()) == 0 {
 		return s
 	}
-	spec := s.Spec()
+	spec, mesh := s.Spec(), s.Mesh(op.Op)
+	for _, list := range [][]*sdy.Sharding{op.InShardings(), op.OutShardings()} {
+		for i := 0; i < len(list) && mesh.IsEmpty(); i++ {
+			spec.Mesh, mesh = list[i].MeshRef(), list[i].Mesh(op.Op)
+		}
+	}
 	if mesh.IsEmpty() {
 		return s
 	}

@@ -42,23 +42,26 @@ func (g *graph) cutSignature(in *instance) {
 		}
 		g.shardings[at] = cut(g.m.Context(), g.meshOf(s), s, t)
 		if arg := in.values[i]; arg.Valid() && g.shardings[at] != s {
-			g.wasCut = append(g.wasCut, cutArgument{arg, s})
+			for use := range arg.Uses() {
+				if g.ops.of(use.Op) == collectiveOp {
+					g.cutOff = append(g.cutOff, cutOff{use.Op, s})
+				}
+			}
 		}
 	}
 }
 
-type cutArgument struct {
-	arg ir.Value
+// A cutOff is a collective on an argument whose sharding was cut, and what that was.
+type cutOff struct {
+	op  ir.Op
 	was *sdy.Sharding
 }
 
-// restoreForCollectives gives the collectives that read a cut argument the sharding they were written for.
+// restoreForCollectives gives each such collective the sharding that it was written for.
 func (g *graph) restoreForCollectives() {
-	for _, c := range g.wasCut {
-		for use := range c.arg.Uses() {
-			if g.ops.of(use.Op) == collectiveOp {
-				use.Op.SetOperand(use.Index, sdy.Reshard(ir.NewBuilder(ir.Before(use.Op), use.Op.Loc()), c.arg, c.was))
-			}
+	for _, c := range g.cutOff {
+		if c.op.Valid() {
+			c.op.SetOperand(0, sdy.Reshard(ir.NewBuilder(ir.Before(c.op), c.op.Loc()), c.op.Operand(0), c.was))
 		}
 	}
 }

@@ -163,6 +163,9 @@ func (w *writer) completed(list []*sdy.Sharding, value func(int) ir.Value) []*sd
 func (w *writer) resolve(op ir.Op) {
 	x, old := op.Operand(0), op.Result(0)
 	from, to := sdy.ShardingOf(x), sdy.ShardingOf(old)
+	if to == nil && len(from.SplitAxes()) > 0 { // what a barrier held back must not spread in a later run
+		to = sdy.Closed(op.Context(), from.MeshRef(), make([][]sdy.Axis, from.Rank()))
+	}
 	if to == nil || from == to && w.ops.of(op) != constraintOp {
 		op.ReplaceWith(x)
 		return

@@ -28,7 +28,7 @@ type graph struct {
 	// it, then those that use it, from the last to the first.
 	starts, around []int32
 
-	wasCut []cutArgument
+	cutOff []cutOff
 	// hasLooseShardings is set if the module has shardings that belong to no slot.
 	hasLooseShardings bool
 

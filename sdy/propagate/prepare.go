@@ -33,8 +33,8 @@ type program struct {
 // A seed is the sharding that a value starts from.
 type seed struct {
 	sharding *sdy.Sharding
-	by       ir.Op    // the op that asks for it, or
-	like     ir.Value // the member of its group that has it
+	by       ir.Op    // the op that asks for it
+	like     ir.Value // for a group op, the member that has it
 }
 
 // A table is a side table by id that grows as it is written.

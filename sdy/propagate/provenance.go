@@ -23,7 +23,8 @@ type Origin struct {
 	Axis sdy.Axis
 	// Annotation is where the user wrote the axis.
 	Annotation Site
-	// Through is the op that brought it to the value. It is zero if the annotation is the value's own.
+	// Through is the op that brought it to the value, or to a member of its group.
+	// It is zero if the annotation is the value's own.
 	Through Site
 }
 
@@ -59,20 +60,26 @@ func newTrace(g *graph) *trace {
 	for at, s := range g.shardings {
 		for d := range s.Rank() {
 			for _, a := range s.Axes(d) {
-				t.origins[at] = append(t.origins[at], Origin{Dim: d, Axis: a, Annotation: t.siteOf(slot(at))})
+				annotation, through := t.sitesOf(slot(at))
+				t.origins[at] = append(t.origins[at], Origin{d, a, annotation, through})
 			}
 		}
 	}
 	return t
 }
 
-func (t *trace) siteOf(at slot) Site {
+// sitesOf says where the initial sharding of a slot is written, and what copied it from there.
+func (t *trace) sitesOf(at slot) (annotation, through Site) {
 	instances := t.g.instances
 	in := instances[sort.Search(len(instances), func(i int) bool { return instances[i].base > at })-1]
-	if v := in.values[at-in.base]; v.Valid() {
-		return t.g.annotationOf(v)
+	v := in.values[at-in.base]
+	if !v.Valid() {
+		return resultSite(in.Op, int(at-in.base)), Site{}
 	}
-	return resultSite(in.Op, int(at-in.base))
+	if s := t.g.seeds.get(v.ID()); s != nil && sdy.ShardingOf(v) == nil {
+		through = opSite(s.by)
+	}
+	return t.g.annotationOf(v), through
 }
 
 func resultSite(f ir.Op, i int) Site {
