@@ -18,7 +18,7 @@ const (
 	broadcastOp
 	sliceOp
 	dynamicSliceOp // dynamic_update_slice too
-	referringOp    // a custom call or a composite, which may name functions
+	referringOp    // it may name a function without being a call
 
 	whileOp
 	edgeOp // any other op with [sdy.Edges]
@@ -61,7 +61,7 @@ func classify(op ir.Op) opKind {
 		return sliceOp
 	case "stablehlo.dynamic_slice", "stablehlo.dynamic_update_slice":
 		return dynamicSliceOp
-	case "stablehlo.custom_call", "stablehlo.composite":
+	case "stablehlo.custom_call", "stablehlo.composite", "func.constant":
 		return referringOp
 	case "stablehlo.while":
 		return whileOp

@@ -80,7 +80,7 @@ func entries() map[string]entry {
 	set("sdy", `mesh reshard sharding_group propagation_barrier data_flow_edge func_data_flow_edge
 		manual_computation named_computation return all_gather all_slice all_to_all all_reduce reduce_scatter
 		collective_permute sharded_to_unreduced replicated_to_unreduced`, entry{})
-	set("func", "func call return", entry{})
+	set("func", "func call call_indirect constant return", entry{})
 	set("builtin", "module unrealized_conversion_cast", entry{})
 	return table
 }

@@ -1,0 +1,10 @@
+package rule
+
+// Listed returns the names of the ops that have an entry of their own.
+func Listed() map[string]bool {
+	names := map[string]bool{}
+	for name := range entries() {
+		names[name] = true
+	}
+	return names
+}
