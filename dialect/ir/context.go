@@ -86,6 +86,15 @@ func NewContext(reg *Registry) *Context {
 	return c
 }
 
+// reserve makes room for n types and attributes, which costs less than growing to that.
+func (c *Context) reserve(n int) {
+	if n > 4*len(c.table) {
+		table := make(map[string]printable, n)
+		maps.Copy(table, c.table)
+		c.table = table
+	}
+}
+
 // Registry returns the dialects that c knows.
 func (c *Context) Registry() *Registry { return c.reg }
 

@@ -145,7 +145,7 @@ const (
 	Symbol
 	// SymbolTable ops hold symbols with distinct names.
 	SymbolTable
-	// SelfContained ops verify by their own types and attributes, the ops around
+	// SelfContained ops verify and print by their own types and attributes, the ops around
 	// them and symbols, never by the ops that define or use their values. Of like
 	// ops without regions in one block, the verifier then checks only the first.
 	SelfContained

@@ -21,6 +21,10 @@ type Printer struct {
 	locs           *locAliases
 	tuples         *tupleAliases
 	blobs          []*blob
+
+	templates map[opShape]template
+	recording bool // buf holds all of an op that may become a template
+	mentions  []mention
 }
 
 const flushBytes = 1 << 16
@@ -30,7 +34,7 @@ func (p *Printer) flush(atLeast int) {
 		if p.err == nil {
 			_, p.err = p.w.Write(p.buf)
 		}
-		p.buf = p.buf[:0]
+		p.buf, p.recording = p.buf[:0], false
 	}
 }
 

@@ -126,13 +126,14 @@ func (p *Printer) baseName(name valueName) {
 
 // Value writes the name of v.
 func (p *Printer) Value(v Value) *Printer {
-	name := p.names.values[v.id]
+	name, start := p.names.values[v.id], len(p.buf)
 	if name.group == 0 {
-		return p.Text("<<unknown value>>")
-	}
-	p.baseName(name)
-	if name.group > 1 {
+		p.Text("<<unknown value>>")
+	} else if p.baseName(name); name.group > 1 {
 		p.Text("#").Int(int64(name.index))
+	}
+	if p.recording {
+		p.mentions = append(p.mentions, mention{start, len(p.buf), v})
 	}
 	return p
 }

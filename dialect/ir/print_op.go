@@ -64,6 +64,16 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 
 func (p *Printer) op(op Op) {
 	p.resultNames(op)
+	p.templated(op)
+	if p.locs != nil {
+		p.Text(" loc(")
+		p.locs.print(p, p.locs.of(op.Loc()))
+		p.Text(")")
+	}
+}
+
+// opBody writes an op from its name up to its location.
+func (p *Printer) opBody(op Op) {
 	def := op.Def()
 	outer := p.defaultDialect
 	p.defaultDialect = def.DefaultDialect
@@ -77,11 +87,6 @@ func (p *Printer) op(op Op) {
 		def.Print(p.Text(name), op)
 	}
 	p.defaultDialect = outer
-	if p.locs != nil {
-		p.Text(" loc(")
-		p.locs.print(p, p.locs.of(op.Loc()))
-		p.Text(")")
-	}
 }
 
 func (p *Printer) genericOp(op Op) {

@@ -68,3 +68,19 @@ func TestNamesThatEndInNumbersStayApart(t *testing.T) {
 		require.True(t, ops[len(names)+i].Operand(0) == ops[i].Result(0), name)
 	}
 }
+
+func TestLikeOpsPrintTheirOwnOperands(t *testing.T) {
+	const text = `module {
+  func.func @f(%arg0: i32, %arg1: i32) -> (i32, i32) {
+    %0:2 = call @f(%arg0, %arg0) : (i32, i32) -> (i32, i32)
+    %1:2 = call @f(%arg1, %arg0) : (i32, i32) -> (i32, i32)
+    %2:2 = call @f(%0#1, %1#0) : (i32, i32) -> (i32, i32)
+    %3:2 = call @f(%2#0, %2#0) {t.kept} : (i32, i32) -> (i32, i32)
+    return %3#0, %3#1 : i32, i32
+  }
+}
+`
+	m, err := ir.Parse(ir.NewContext(ir.NewRegistry(fn.Dialect())), ir.Source{Text: text})
+	require.NoError(t, err)
+	require.Equal(t, text, m.String())
+}
