@@ -51,7 +51,7 @@ func (p *planner) touchesShards(op ir.Op, hints []*layout) bool {
 	return meshOf(hints...) != nil
 }
 
-// appendKey appends all that a search reads, and reports whether that is all: a body is opaque unless it is combiners.
+// appendKey appends all that a search reads, and reports whether that is all: a body is opaque unless it is the combiners of a reduction.
 func (p *planner) appendKey(key []byte, op ir.Op, r *rule.Rule, hints []*layout) ([]byte, bool) {
 	key = appendID(appendID(key, op.Kind()), op.NumOperands())
 	if props := op.Props(); props != nil {
@@ -71,6 +71,9 @@ func (p *planner) appendKey(key []byte, op ir.Op, r *rule.Rule, hints []*layout)
 	}
 	if op.NumRegions() == 0 {
 		return key, true
+	}
+	if op.Name() != (stablehlo.ReduceOp{}).OpName() && op.Name() != (stablehlo.ScatterOp{}).OpName() {
+		return key, false
 	}
 	combiners := rule.Combiners(op)
 	for _, by := range combiners {

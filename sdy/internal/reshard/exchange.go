@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/shardwright/shardwright/dialect/ir"
 )
 
 // A span is the indices from start up to end.
@@ -17,19 +19,18 @@ func (s span) shift(by int64) span { return span{s.start + by, s.end + by} }
 // other shards or beyond either end. It is the one way in which halos, shifts,
 // reversals and changes of padding move data.
 type exchange struct {
-	size, tile int64   // of the dimension, and of each shard of it
-	length     int64   // of every stretch
-	starts     []int64 // by shard: where its stretch starts in the dimension
-	// under and over say whether a shard needs an index below 0, or from size on.
-	under, over bool
-	own         round
-	rounds      []round
+	tile, shards int64
+	length       int64 // of every stretch
+	beyond       bool  // some shard needs an index that the dimension lacks
+	own          round
+	rounds       []round
 }
 
 // A piece is what one shard takes from another, by the indices of the sender's tile.
 type piece struct {
 	from, to int64
 	span
+	shift int64 // from an index of that tile to one of the receiver's stretch
 }
 
 // A round is one collective_permute: no shard sends or receives twice in it.
@@ -53,35 +54,45 @@ func received(rounds []round) (n int64) {
 // maxRounds is where a halo stops being one: each round is an op of its own.
 const maxRounds = 64
 
-// newExchange plans stretches of a length. stretch says for a shard where that
+// A line is a dimension that is split in shards.
+type line struct {
+	size, tile, shards int64
+	// ring makes the first element follow the last. The size must divide.
+	ring bool
+}
+
+func lineOf(t *ir.TensorType, l *layout, dim int) line {
+	return line{size: t.Dim(dim), tile: ceilDiv(t.Dim(dim), l.shards(dim)), shards: l.shards(dim)}
+}
+
+// exchange plans stretches of a length. stretch says for a shard where that
 // starts, and which of its indices matter. It returns nil if a shard would hear
 // from more than limit others.
-func newExchange(size, tile, shards, length, limit int64, stretch func(shard int64) (start int64, needed span)) *exchange {
-	e := &exchange{size: size, tile: tile, length: length, starts: make([]int64, shards)}
+func (n line) exchange(length, limit int64, stretch func(shard int64) (start int64, needed span)) *exchange {
+	e := &exchange{tile: n.tile, shards: n.shards, length: length}
 	var pieces []piece
-	for to := range shards {
+	for to := range n.shards {
 		start, needed := stretch(to)
-		if e.starts[to] = start; needed.length() == 0 {
+		if real := needed.clip(span{0, n.size}); !n.ring && real.length() < needed.length() {
+			e.beyond, needed = true, real
+		}
+		if needed.length() == 0 {
 			continue
 		}
-		e.under, e.over = e.under || needed.start < 0, e.over || needed.end > size
-		if needed = needed.clip(span{0, size}); needed.length() == 0 {
-			continue
-		}
-		first, last := needed.start/tile, (needed.end-1)/tile
-		if last-first > limit {
+		first, last := floorDiv(needed.start, n.tile), floorDiv(needed.end-1, n.tile)
+		if last-first > limit || last-first >= n.shards {
 			return nil
 		}
-		for from := first; from <= last; from++ {
-			p := piece{from, to, needed.shift(-from * tile).clip(span{0, tile})}
-			if from == to {
+		for i := first; i <= last; i++ {
+			p := piece{i - floorDiv(i, n.shards)*n.shards, to, needed.shift(-i * n.tile).clip(span{0, n.tile}), i*n.tile - start}
+			if p.from == to {
 				e.own = append(e.own, p)
 			} else {
 				pieces = append(pieces, p)
 			}
 		}
 	}
-	e.rounds = roundsByDistance(pieces)
+	e.rounds = n.roundsByDistance(pieces)
 	if packed := packedRounds(pieces); received(packed) < received(e.rounds) {
 		e.rounds = packed
 	}
@@ -89,10 +100,14 @@ func newExchange(size, tile, shards, length, limit int64, stretch func(shard int
 }
 
 // roundsByDistance has a round for each distance that pieces travel, as suits a halo.
-func roundsByDistance(pieces []piece) []round {
+func (n line) roundsByDistance(pieces []piece) []round {
 	byDistance := map[int64]round{}
 	for _, p := range pieces {
-		byDistance[p.from-p.to] = append(byDistance[p.from-p.to], p)
+		distance := p.from - p.to
+		if n.ring && distance < 0 {
+			distance += n.shards
+		}
+		byDistance[distance] = append(byDistance[distance], p)
 	}
 	var rounds []round
 	for _, distance := range slices.Sorted(maps.Keys(byDistance)) {

@@ -26,9 +26,9 @@ type halo struct {
 	dilation int64
 }
 
-// newHalo returns nil if the shards that l cuts from dimension dim of t would need too many of their fellows.
-func newHalo(t *ir.TensorType, l *layout, dim int, w window) *halo {
-	shards := l.shards(dim)
+// newHalo returns nil if the shards of n, which is dimension dim in layout l, would need too many of their fellows.
+func newHalo(n line, l *layout, dim int, w window) *halo {
+	shards := n.shards
 	outputs := ceilDiv(w.outputs, shards)
 	h := &halo{dim: dim, axes: l.axes(dim), places: (outputs-1)*w.stride + w.extent, leads: make([]int64, shards), dilation: w.dilation}
 	first := func(output int64) int64 { return output*w.stride - w.low }
@@ -36,7 +36,7 @@ func newHalo(t *ir.TensorType, l *layout, dim int, w window) *halo {
 		h.leads[s] = ceilDiv(first(s*outputs), w.dilation)*w.dilation - first(s*outputs)
 	}
 	length := max(ceilDiv(h.places-slices.Min(h.leads), w.dilation), 1)
-	h.exchange = newExchange(t.Dim(dim), ceilDiv(t.Dim(dim), shards), shards, length, maxRounds, func(s int64) (int64, span) {
+	h.exchange = n.exchange(length, maxRounds, func(s int64) (int64, span) {
 		start, valid := ceilDiv(first(s*outputs), w.dilation), span{s * outputs, min((s+1)*outputs, w.outputs)}
 		if valid.length() == 0 {
 			return start, span{}
@@ -111,7 +111,7 @@ func (j job) halosOf(i int, windowOf func(dim int) (window, bool)) (halos, bool)
 			continue
 		}
 		if w, ok := windowOf(d); ok {
-			h := newHalo(t, l, d, w)
+			h := newHalo(lineOf(t, l, d), l, d, w)
 			if h == nil {
 				return nil, false
 			}

@@ -70,6 +70,8 @@ type plannedHalo struct {
 	op       ir.Op
 	loc      ir.Loc
 	lowering *lowering
+	// ring says that the op joins slices of one value, which is the lowering's only operand.
+	ring bool
 }
 
 // ResolvePermutations replaces the ops that need data from other shards by manual
@@ -97,6 +99,11 @@ func (p *Partitioner) lower(h plannedHalo) error {
 	op, j := h.op, p.jobOf(h.op)
 	b := ir.NewBuilder(ir.Before(op), h.loc)
 	operands, captured := op.Operands(), capturedBy(op)
+	if h.ring {
+		defer eraseUnusedSlices(op.Operands())
+		operands, j.in = []ir.Value{ringPart(op, 0).source}, []*layout{j.out[0]}
+	}
+	n := len(operands)
 	for i, v := range operands {
 		if t, padded := v.Tensor(), j.in[i].padded(v.Tensor()); padded != t {
 			var fill ir.Value
@@ -121,9 +128,9 @@ func (p *Partitioner) lower(h plannedHalo) error {
 	results := p.onTiles(b, append(operands, captured...), in, types, j.out, func(t tiles, args []ir.Value) []ir.Value {
 		t.outside = ir.Mapping{}
 		for i, v := range captured {
-			t.outside[v] = args[op.NumOperands()+i]
+			t.outside[v] = args[n+i]
 		}
-		return h.lowering.emit(t, op, args[:op.NumOperands()])
+		return h.lowering.emit(t, op, args[:n])
 	})
 	for i, v := range results {
 		if t := op.Result(i).Tensor(); t != types[i] {

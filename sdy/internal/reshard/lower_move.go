@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/local"
+	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -20,7 +20,7 @@ func lowerSlice(j job) *lowering {
 	// What is whole is cut first, so that less travels.
 	first, last, steps, shape := slices.Clone(starts), slices.Clone(limits), slices.Clone(strides), slices.Clone(out.Shape())
 	for _, h := range list {
-		first[h.dim], last[h.dim], steps[h.dim], shape[h.dim] = 0, h.tile, 1, h.size
+		first[h.dim], last[h.dim], steps[h.dim], shape[h.dim] = 0, h.tile, 1, op.Input().Tensor().Dim(h.dim)
 	}
 	return &lowering{bytes: list.bytes(out.WithShape(shape), l), emit: func(t tiles, _ ir.Op, args []ir.Value) []ir.Value {
 		x := args[0]
@@ -42,7 +42,7 @@ func lowerPad(j job) *lowering {
 		return nil
 	}
 	l := j.in[0]
-	return &lowering{bytes: list.bytes(op.Input().Tensor(), l), emit: func(t tiles, _ ir.Op, args []ir.Value) []ir.Value {
+	return &lowering{bytes: list.bytes(op.Input().Tensor(), l), fill: func(int) int { return 1 }, emit: func(t tiles, _ ir.Op, args []ir.Value) []ir.Value {
 		x := list.read(t, args[0], args[1])
 		for d := range low {
 			if len(l.axes(d)) == 0 {
@@ -58,43 +58,60 @@ func lowerReverse(j job) *lowering {
 		return nil
 	}
 	dims, x, l := stablehlo.ReverseOp{Op: j.op}.Dimensions(), j.op.Operand(0).Tensor(), j.in[0]
+	// Along the dimensions that divide, whole tiles trade places, all in one permutation.
+	var mirrored []sdy.Axis
 	var list halos
 	for _, d := range dims {
-		size, shards := x.Dim(int(d)), l.shards(int(d))
-		if tile := ceilDiv(size, shards); shards > 1 {
-			list = append(list, &halo{dim: int(d), axes: l.axes(int(d)), exchange: newExchange(size, tile, shards, tile, maxRounds, func(s int64) (int64, span) {
-				start := size - (s+1)*tile
-				return start, span{max(start, 0), start + tile}
-			})})
+		n, axes := lineOf(x, l, int(d)), l.axes(int(d))
+		if n.size%n.shards == 0 {
+			mirrored = append(mirrored, axes...)
+			continue
 		}
+		list = append(list, &halo{dim: int(d), axes: axes, exchange: n.exchange(n.tile, maxRounds, func(s int64) (int64, span) {
+			start := n.size - (s+1)*n.tile
+			return start, span{max(start, 0), start + n.tile}
+		})})
 	}
-	return &lowering{bytes: list.bytes(x, l), emit: func(t tiles, _ ir.Op, args []ir.Value) []ir.Value {
-		return []ir.Value{stablehlo.Reverse(t.b, list.fetch(t, args[0], ir.Value{}), dims)}
-	}}
+	plan := &lowering{bytes: list.bytes(x, l)}
+	pairs := make([][2]int64, j.mesh.Size(mirrored))
+	for s := range pairs {
+		pairs[s] = [2]int64{int64(s), int64(len(pairs) - 1 - s)}
+	}
+	if len(mirrored) > 0 {
+		plan.bytes += float64(l.tileBytes(x))
+	}
+	plan.emit = func(t tiles, _ ir.Op, args []ir.Value) []ir.Value {
+		x := list.fetch(t, args[0], ir.Value{})
+		if len(mirrored) > 0 {
+			x = t.Permute(x, mirrored, pairs)
+		}
+		return []ir.Value{stablehlo.Reverse(t.b, x, dims)}
+	}
+	return plan
 }
 
-// lowerConcatenate shifts each operand to its place, and selects among them by index.
+// lowerConcatenate shifts each operand to its place. They are written in order,
+// so that the padding which travels with one is covered by the next.
 func lowerConcatenate(j job) *lowering {
 	dim, l := int(stablehlo.ConcatenateOp{Op: j.op}.Dimension()), j.out[0]
 	if !j.alike(len(j.in)) || l.shards(dim) == 1 || len(j.in) > maxRounds {
 		return nil
 	}
-	plan, shape := &lowering{}, j.tile()
-	list, offsets := make(halos, len(j.in)), make([]int64, len(j.in)+1)
+	plan, shape, list := &lowering{}, j.tile(), make(halos, len(j.in))
+	var offset int64
 	for i, v := range j.op.Operands() {
-		if list[i] = newHalo(v.Tensor(), l, dim, window{j.op.Result(0).Tensor().Dim(dim), 1, 1, offsets[i], 1}); list[i] == nil {
+		if list[i] = newHalo(lineOf(v.Tensor(), l, dim), l, dim, window{j.op.Result(0).Tensor().Dim(dim), 1, 1, offset, 1}); list[i] == nil {
 			return nil
 		}
 		plan.bytes += list[i : i+1].bytes(v.Tensor(), l)
-		offsets[i+1] = offsets[i] + v.Tensor().Dim(dim)
+		offset += v.Tensor().Dim(dim)
 	}
 	plan.emit = func(t tiles, _ ir.Op, args []ir.Value) []ir.Value {
-		joined := list[0].fetch(t, args[0], ir.Value{})
-		for i := 1; i < len(args); i++ {
-			reached := local.Within(t.b, shape, dim, t.Offset(l.axes(dim), -shape[dim], offsets[i]), ir.Value{})
-			joined = stablehlo.Select(t.b, reached, list[i].fetch(t, args[i], ir.Value{}), joined)
+		var arrivals []arrival
+		for i, h := range list {
+			arrivals = append(arrivals, h.send(t, args[i], dim, h.axes)...)
 		}
-		return []ir.Value{joined}
+		return []ir.Value{overlay(t, arrivals, t.anyElement(args[0]), shape, dim, l.axes(dim))}
 	}
 	return plan
 }

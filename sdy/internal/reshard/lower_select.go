@@ -62,9 +62,9 @@ func newReaches(op stablehlo.SelectAndScatterOp, l *layout, dim int) *reaches {
 		}
 		r.byShard[s] = int64(slices.Index(r.distinct, at))
 	}
-	r.operand = &halo{dim: dim, axes: l.axes(dim), exchange: newExchange(size, tile, shards, before+tile+after, maxRounds,
+	r.operand = &halo{dim: dim, axes: l.axes(dim), exchange: lineOf(op.Input().Tensor(), l, dim).exchange(before+tile+after, maxRounds,
 		func(s int64) (int64, span) { return s*tile - before, elements[s] })}
-	r.source = &halo{dim: dim, axes: l.axes(dim), exchange: newExchange(count, ceilDiv(count, shards), shards, max(most, 1), maxRounds,
+	r.source = &halo{dim: dim, axes: l.axes(dim), exchange: lineOf(op.Source().Tensor(), l, dim).exchange(max(most, 1), maxRounds,
 		func(s int64) (int64, span) { return firstWindow(s), windows[s] })}
 	if r.operand.exchange == nil || r.source.exchange == nil {
 		return nil

@@ -30,7 +30,7 @@ func lowerReduceWindow(j job) *lowering {
 	for _, h := range list {
 		padding[h.dim], base[h.dim] = [2]int64{}, 1
 	}
-	plan, shape := &lowering{}, j.tile()
+	plan, shape := &lowering{fill: func(i int) int { return n + i }}, j.tile()
 	for _, v := range op.Inputs() {
 		plan.bytes += list.bytes(v.Tensor(), j.in[0])
 	}

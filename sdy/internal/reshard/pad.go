@@ -175,7 +175,7 @@ func (p *Partitioner) repad(b *ir.Builder, x ir.Value, l *layout, real *ir.Tenso
 			case stays:
 				x = t.pad(x, ir.Value{}, d, 0, tile-had, 0)
 			default:
-				x = newExchange(real.Dim(d), had, shards, tile, shards, func(s int64) (int64, span) {
+				x = line{size: real.Dim(d), tile: had, shards: shards}.exchange(tile, shards, func(s int64) (int64, span) {
 					return s * tile, span{s * tile, (s + 1) * tile}
 				}).run(t, x, ir.Value{}, d, l.axes(d))
 			}

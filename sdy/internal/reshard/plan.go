@@ -22,6 +22,7 @@ type planner struct {
 	hoisted  map[ir.Op]int64   // bytes, by loop
 	spare    []ir.Op           // to erase if they end up unused
 	unsummed unsummed
+	rings    map[ir.Op]*halo // by concatenate; nil for one that is no ring
 
 	choices map[string]*choice
 	ruleIDs map[*rule.Rule]int
@@ -36,7 +37,7 @@ func (pt *Partitioner) InsertReshards(ctx context.Context) error {
 	p := &planner{
 		Partitioner: pt, ctx: ctx,
 		values: make([]valueState, pt.m.NumValueIDs()), versions: make([]version, 1, pt.m.NumValueIDs()*5/4+1),
-		open: map[ir.Block]bool{}, hoisted: map[ir.Op]int64{},
+		open: map[ir.Block]bool{}, hoisted: map[ir.Op]int64{}, rings: map[ir.Op]*halo{},
 		choices: map[string]*choice{}, ruleIDs: map[*rule.Rule]int{}, spaces: map[spaceKey]*rule.Rule{},
 	}
 	pt.planned, pt.halos = true, nil
@@ -148,6 +149,9 @@ func (p *planner) op(op ir.Op) error {
 			return err
 		}
 	}
+	if p.ring(op, hints) {
+		return nil
+	}
 	p.compute(op, r, hints)
 	return p.regions(op)
 }
@@ -190,7 +194,7 @@ func (p *planner) compute(op ir.Op, r *rule.Rule, hints []*layout) {
 	c := p.choose(op, r, hints)
 	if c.lowering != nil {
 		loc := p.locate(demand{ForHalo, op, 0}, op.Operand(0), c.in[0], c.in[0])
-		p.halos = append(p.halos, plannedHalo{op, loc, c.lowering})
+		p.halos = append(p.halos, plannedHalo{op: op, loc: loc, lowering: c.lowering})
 	}
 	for i := range op.NumOperands() {
 		p.need(demand{c.reason, op, i}, at(c.in, i))

@@ -6,6 +6,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // This file plans the changes of sharding that the input spells out.
@@ -98,10 +99,13 @@ func (p *planner) trackUnsummed(op ir.Op, r *rule.Rule) {
 			}
 		}
 	}
-	reduces := rule.Combiners(op) != nil || op.Name() == "stablehlo.reduce"
+	reduces := op.Name() == stablehlo.DynamicSliceOp{}.OpName()
+	for f := 0; r != nil && f < r.NumFactors(); f++ {
+		reduces = reduces || r.Factor(f).Kind == sdy.Reduce || r.Spec().Factors[f].Kind == sdy.Reduce
+	}
 	for i, v := range op.Operands() {
 		note(p.unsummed[v])
-		if hint := p.state(v).hint; reduces && r != nil && hint != nil {
+		if hint := p.state(v).hint; reduces && r != nil && op.NumResults() > 0 && hint != nil {
 			// What splits an operand but no result can only split what the op reduces.
 			for d := range r.Dims(i) {
 				note(hint.mesh.Subtract(hint.axes(d), sdy.ShardingOf(op.Result(0)).SplitAxes()))

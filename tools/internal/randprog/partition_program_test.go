@@ -183,16 +183,25 @@ func (p *program) roll(x ir.Value) []ir.Value {
 	if t.Rank() == 0 {
 		return nil
 	}
-	return []ir.Value{rolled(p.B, x, p.N(t.Rank()), p.N(1<<10))}
+	dim := p.N(t.Rank())
+	if p.Chance(2) {
+		return []ir.Value{rolled(p.B, x, dim, p.N(1<<10))}
+	}
+	size := t.Dim(dim) // a periodic border
+	return []ir.Value{hlo.Concatenate(p.B, []ir.Value{part(p.B, x, dim, p.Between(0, size), size), x, part(p.B, x, dim, 0, p.Between(0, size))}, int64(dim))}
+}
+
+func part(b *ir.Builder, x ir.Value, dim int, start, limit int64) ir.Value {
+	t := x.Tensor()
+	starts, limits := make([]int64, t.Rank()), slices.Clone(t.Shape())
+	starts[dim], limits[dim] = start, limit
+	return hlo.Slice(b, x, starts, limits, slices.Repeat([]int64{1}, t.Rank()))
 }
 
 func rolled(b *ir.Builder, x ir.Value, dim, by int) ir.Value {
-	t := x.Tensor()
-	zeros, ones := make([]int64, t.Rank()), slices.Repeat([]int64{1}, t.Rank())
-	from, until := slices.Clone(zeros), slices.Clone(t.Shape())
-	from[dim] = int64(by) % (t.Dim(dim) + 1)
-	until[dim] = from[dim]
-	return hlo.Concatenate(b, []ir.Value{hlo.Slice(b, x, from, t.Shape(), ones), hlo.Slice(b, x, zeros, until, ones)}, int64(dim))
+	size := x.Tensor().Dim(dim)
+	cut := int64(by) % (size + 1)
+	return hlo.Concatenate(b, []ir.Value{part(b, x, dim, cut, size), part(b, x, dim, 0, cut)}, int64(dim))
 }
 
 // step builds code that yields a value of the type of x, and that uses y, which has it too, in a sharding of its own.
