@@ -1,6 +1,10 @@
 package ir
 
-import "strings"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // A Loc says where an op or a block argument comes from: a place in the text
 // that its module was parsed from, and the loc(...) written there, if any. It
@@ -97,6 +101,20 @@ func (l *LocAttr) Frame() Position {
 		return Position{}
 	}
 	return Position{File: l.frame.name, Line: int(l.frame.span[0]), Col: int(l.frame.span[1])}
+}
+
+// Frames yields every place in a file that l names, innermost first: for JAX, the Python stack.
+func (l *LocAttr) Frames() iter.Seq[Position] {
+	return func(yield func(Position) bool) { l.frames(yield) }
+}
+
+func (l *LocAttr) frames(yield func(Position) bool) bool {
+	if l == nil || l.frame == nil {
+		return true
+	} else if l.kind == fileLoc {
+		return yield(l.Frame())
+	}
+	return !slices.ContainsFunc(l.children, func(child *LocAttr) bool { return !child.frames(yield) })
 }
 
 // Print implements [Attr].

@@ -8,6 +8,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // EmitXLA turns a module that [Partition] made into one that an XLA client, with
@@ -44,7 +45,35 @@ func EmitXLA(ctx context.Context, m *ir.Module) error {
 	if devices == 1 {
 		return nil
 	}
+	if err := pinFFTLayouts(m); err != nil {
+		return err
+	}
 	return signature.wrap(f)
+}
+
+// pinFFTLayouts keeps the result of each fft row-major. Next to a collective,
+// XLA's CPU back end would pick another layout, and then refuse to run it.
+func pinFFTLayouts(m *ir.Module) error {
+	c := m.Context()
+	for op := range m.Op().Walk() {
+		if _, ok := ir.As[stablehlo.FftOp](op); !ok {
+			continue
+		}
+		result := op.Result(0)
+		minorToMajor := make([]int64, result.Tensor().Rank())
+		for i := range minorToMajor {
+			minorToMajor[i] = int64(len(minorToMajor) - 1 - i)
+		}
+		layout, err := c.DenseInts(c.TensorType([]int64{int64(len(minorToMajor))}, c.IndexType()), minorToMajor)
+		if err != nil {
+			return op.Errorf("%w", err)
+		}
+		pinned := stablehlo.CustomCall(ir.NewBuilder(ir.After(op), op.Loc()), op.ResultTypes(), op.Results(), "LayoutConstraint", false)[0]
+		pinned.Def().SetAttr("operand_layouts", c.ArrayAttr([]ir.Attr{layout}))
+		pinned.Def().SetAttr("result_layouts", c.ArrayAttr([]ir.Attr{layout}))
+		result.ReplaceUsesIf(pinned, func(use ir.Use) bool { return use.Op != pinned.Def() })
+	}
+	return nil
 }
 
 // xlaEntry returns @main, or the only entry point.

@@ -53,6 +53,9 @@ func (o *Options) haloFlag(fs *flag.FlagSet) {
 type recording struct {
 	provenance propagate.Provenance
 	trace      reshard.Trace
+	// inferred and planned are copies of the module from before and after InsertReshards.
+	inferred, planned *ir.Module
+	values            []ir.Value // by ID, the originals of inferred's, which key provenance
 }
 
 // Partition rewrites m, which must verify, as the program of one device. Each
@@ -84,11 +87,17 @@ func partition(ctx context.Context, m *ir.Module, opts Options, rec *recording) 
 	}
 	steps := opts.steps()
 	if rec != nil {
-		steps.Trace = &rec.trace
+		steps.Trace, rec.inferred, rec.values = &rec.trace, m.Clone(), valuesByID(m)
 	}
 	p := reshard.New(m, steps)
+	if err := p.InsertReshards(ctx); err != nil {
+		return err
+	}
+	if rec != nil {
+		rec.planned = m.Clone()
+	}
 	// The order is fixed: halos are planned on real sizes, and padding must see every collective.
-	for _, step := range []func(context.Context) error{p.InsertReshards, p.ResolvePermutations, p.LowerReshards, p.Pad} {
+	for _, step := range []func(context.Context) error{p.ResolvePermutations, p.LowerReshards, p.Pad} {
 		if err := step(ctx); err != nil {
 			return err
 		}

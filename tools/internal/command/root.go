@@ -42,6 +42,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		partitionCommand(),
+		explainCommand(),
 		runCommand(),
 		checkCommand(),
 		shardCommand(),
