@@ -149,3 +149,8 @@ func on[V ir.View](name string, localize func(rw *convert.Rewriter, op V)) conve
 		return nil
 	})
 }
+
+// supersede makes the users of v use by, which one op computes from v.
+func supersede(v, by ir.Value) {
+	v.ReplaceUsesIf(by, func(use ir.Use) bool { return use.Op != by.Def() })
+}

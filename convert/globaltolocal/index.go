@@ -183,7 +183,12 @@ func (l *localizer) gather(rw *convert.Rewriter, op stablehlo.GatherOp) {
 // specification treat differently.
 func (l *localizer) scatter(rw *convert.Rewriter, op stablehlo.ScatterOp) {
 	b, n := rw.Builder, op.NumResults()
-	l.countOnce(rw, op.Op, 0, l.operand(rw, op.Op, n))
+	for i, partial := range l.partials[op.Op] {
+		// The operand counts once, however many devices hold updates.
+		if x := op.Operand(i); !partial.By.IsIdentity(x) {
+			op.SetOperand(i, l.device(rw, l.operand(rw, op.Op, n)).Once(x, partial.Axes, partial.By))
+		}
+	}
 	rw.Retype(op.Op)
 	table, updates := l.operand(rw, op.Op, 0), l.operand(rw, op.Op, n+1)
 	if !table.split {
@@ -215,12 +220,7 @@ func (l *localizer) scatter(rw *convert.Rewriter, op stablehlo.ScatterOp) {
 	if owner := x.owner(); owner.Valid() {
 		rw.At = ir.After(op.Op)
 		for i, updated := range op.Results() {
-			kept := op.Operand(i)
-			if kept.Type() != updated.Type() {
-				kept = stablehlo.Convert(b, kept, updated.Tensor().Elem())
-			}
-			chosen := stablehlo.Select(b, owner, updated, kept)
-			updated.ReplaceUsesIf(chosen, func(use ir.Use) bool { return use.Op != chosen.Def() })
+			supersede(updated, stablehlo.Select(b, owner, updated, asElem(b, op.Operand(i), updated)))
 		}
 	}
 }

@@ -49,8 +49,7 @@ func (l *localizer) keepTile(rw *convert.Rewriter, op ir.Op, i int) {
 	}
 	op.SetAttr(sdy.ShardingAttr, nil)
 	rw.At = ir.After(op)
-	mine := l.device(rw, t).Slice(all, t.axesPerDim())
-	all.ReplaceUsesIf(mine, func(use ir.Use) bool { return use.Op != mine.Def() })
+	supersede(all, l.device(rw, t).Slice(all, t.axesPerDim()))
 }
 
 func (l *localizer) iota(rw *convert.Rewriter, op stablehlo.IotaOp) {

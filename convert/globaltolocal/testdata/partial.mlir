@@ -21,8 +21,10 @@ func.func @max_without_keyword(%x: tensor<4x4xi32> {sdy.sharding = #sdy.sharding
 }
 
 // CHECK-LABEL: @initial_value_counts_once
+// CHECK: %[[ONE:.*]] = stablehlo.constant dense<1> : tensor<i32>
+// CHECK: init: %[[ONE]]) applies stablehlo.multiply
 // CHECK: stablehlo.select
-// CHECK: applies stablehlo.multiply
+// CHECK: stablehlo.multiply
 func.func @initial_value_counts_once(%x: tensor<4xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> tensor<i32> {
   %three = stablehlo.constant dense<3> : tensor<i32>
   %one = stablehlo.constant {sdy.sharding = #sdy.sharding_per_value<[<@mesh, [{"x"}]>]>} dense<1> : tensor<4xi32>
