@@ -85,7 +85,7 @@ func (p *planner) nearest(v ir.Value, to *layout) (best version, price float64) 
 	return best, price
 }
 
-// rebuildDepth bounds the chain of broadcasts that one demand looks through.
+// rebuildDepth bounds the chain of ops that one demand looks through.
 const rebuildDepth = 3
 
 // A recipe says how an op's result can be made anew in any layout.
@@ -94,7 +94,7 @@ type recipe uint8
 const (
 	noRecipe    recipe = iota
 	fromNothing        // a splat or an iota
-	fromOperand        // a broadcast, whose operand is never the larger
+	fromOperand        // a broadcast or a widening convert, whose operand is never the larger
 )
 
 func recipeOf(v ir.Value) recipe {
@@ -106,6 +106,10 @@ func recipeOf(v ir.Value) recipe {
 		return fromNothing
 	case stablehlo.BroadcastInDimOp{}.OpName():
 		return fromOperand
+	case stablehlo.ConvertOp{}.OpName():
+		if from := ir.BitWidth(def.Operand(0).Tensor().Elem()); from > 0 && from < ir.BitWidth(v.Tensor().Elem()) {
+			return fromOperand
+		}
 	case stablehlo.ConstantOp{}.OpName(), sdy.ConstantOp{}.OpName():
 		if isSplat(def) {
 			return fromNothing
@@ -129,7 +133,7 @@ func (p *planner) price(v ir.Value, to *layout, depth int) (price float64, rebui
 	case fromNothing:
 		return 0, true
 	case fromOperand:
-		source, l := p.beforeBroadcast(v, to)
+		source, l := p.sourceOf(v, to)
 		if other, _ := p.price(source, l, depth+1); other <= price {
 			return other, true
 		}
@@ -137,10 +141,13 @@ func (p *planner) price(v ir.Value, to *layout, depth int) (price float64, rebui
 	return price, false
 }
 
-// beforeBroadcast returns the operand of the broadcast that yields v, and the layout that it needs for v to have l.
-func (p *planner) beforeBroadcast(v ir.Value, l *layout) (ir.Value, *layout) {
-	op := stablehlo.BroadcastInDimOp{Op: v.Def()}
-	source := p.original(op.Input())
+// sourceOf returns the operand that v is rebuilt from, and the layout that it needs for v to have l.
+func (p *planner) sourceOf(v ir.Value, l *layout) (ir.Value, *layout) {
+	source := p.original(v.Def().Operand(0))
+	op, ok := ir.As[stablehlo.BroadcastInDimOp](v.Def())
+	if !ok {
+		return source, l
+	}
 	dims := make([][]sdy.Axis, source.Tensor().Rank())
 	for d, place := range op.BroadcastDimensions() {
 		if source.Tensor().Dim(d) == v.Tensor().Dim(int(place)) {
@@ -159,7 +166,9 @@ func (p *planner) appendPrices(key []byte, v ir.Value, depth int) []byte {
 	how := recipeOf(v)
 	key = append(key, 0, byte(how))
 	if how == fromOperand && depth < rebuildDepth {
-		key = appendID(key, v.Def().Props().ID())
+		if props := v.Def().Props(); props != nil {
+			key = appendID(key, props.ID())
+		}
 		return p.appendPrices(key, p.original(v.Def().Operand(0)), depth+1)
 	}
 	return key
@@ -189,7 +198,7 @@ func (p *planner) obtain(d demand, v ir.Value, l *layout, depth int) ir.Value {
 	if _, rebuild := p.price(v, l, depth); rebuild {
 		def, mapping := v.Def(), ir.Mapping{}
 		if recipeOf(v) == fromOperand {
-			source, before := p.beforeBroadcast(v, l)
+			source, before := p.sourceOf(v, l)
 			mapping[def.Operand(0)] = p.obtain(d, source, before, depth+1)
 		}
 		made = ir.NewBuilder(ir.Before(d.op), def.Loc()).Clone(def, mapping).Result(0)
