@@ -63,8 +63,9 @@ func tensorsThenToken(op ir.Op, labelSome, labelTensors, labelToken string) erro
 		return spec.Errorf(labelSome, "needs at least a token as its result")
 	}
 	last := len(types) - 1
+	unfit := func(t ir.Type) bool { tensor, ok := t.(*ir.TensorType); return !ok || !tensor.Static() }
 	return cmp.Or(
-		spec.Require(labelTensors, !slices.ContainsFunc(types[:last], func(t ir.Type) bool { return !is[*ir.TensorType](t) }), "all results but the last must be tensors"),
+		spec.Require(labelTensors, !slices.ContainsFunc(types[:last], unfit), "all results but the last must be static tensors"),
 		spec.Require(labelToken, is[*TokenType](types[last]), "the last result must be a token"),
 	)
 }

@@ -69,7 +69,7 @@ func elementwiseOps() []*ir.OpDef {
 		unary("erfc", "1 minus the error function of each element", float),
 		unary("lgamma", "the logarithm of the magnitude of the gamma function of each element", float),
 		unary("sinh", "the hyperbolic sine of each element", inexact),
-		unary("square", "each element times itself", (spec.Int | spec.Float | spec.Complex).Tensor()),
+		unary("square", "each element times itself", inexact),
 		unary("tan", "the tangent of each element", inexact),
 
 		test("is_inf", "whether each element is infinite"),
