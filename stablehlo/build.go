@@ -1,6 +1,7 @@
 package stablehlo
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -29,22 +30,29 @@ func Combiner(b *ir.Builder, elem ir.Type, combine func(b *ir.Builder, lhs, rhs 
 
 // ConstantInts builds an integer or boolean constant from its elements, or from one for all.
 func ConstantInts(b *ir.Builder, t *ir.TensorType, values ...int64) ir.Value {
-	value, err := b.Context().DenseInts(t, values)
-	return constantOrFail(b, value, err)
+	return denseConstant(b, t, values, b.Context().DenseInts)
 }
 
 // ConstantFloats builds a float constant from its elements, or from one for all. A complex element takes two values.
 func ConstantFloats(b *ir.Builder, t *ir.TensorType, values ...float64) ir.Value {
-	value, err := b.Context().DenseFloats(t, values)
-	return constantOrFail(b, value, err)
+	return denseConstant(b, t, values, b.Context().DenseFloats)
 }
 
-func constantOrFail(b *ir.Builder, value *ir.DenseAttr, err error) ir.Value {
+func denseConstant[T int64 | float64](b *ir.Builder, t *ir.TensorType, values []T, dense func(*ir.TensorType, []T) (*ir.DenseAttr, error)) ir.Value {
+	if t == nil { // as the Tensor of a failed builder's stand-in is
+		return fail(b, errors.New("stablehlo.constant: the type is nil"))
+	}
+	value, err := dense(t, values)
 	if err != nil {
-		b.Fail(err)
-		return Constant(b, nil)
+		return fail(b, err)
 	}
 	return Constant(b, value)
+}
+
+// fail records err, and returns a stand-in.
+func fail(b *ir.Builder, err error) ir.Value {
+	b.Fail(err)
+	return Constant(b, nil)
 }
 
 // ConstantValue returns the elements of v if a constant of any dialect defines it as dense data, and nil otherwise.
@@ -57,6 +65,9 @@ func ConstantValue(v ir.Value) *ir.DenseAttr {
 
 // Convert builds stablehlo.convert to an element type: see [ConvertOp].
 func Convert(b *ir.Builder, input ir.Value, elem ir.Type) ir.Value {
+	if elem == nil {
+		return fail(b, errors.New("stablehlo.convert: the element type is nil"))
+	}
 	return derive(b, ConvertOp{}.OpName(), input, func(t *ir.TensorType) ir.Type { return t.WithElem(elem) })
 }
 
@@ -76,8 +87,7 @@ func BroadcastInDim(b *ir.Builder, input ir.Value, shape, dims []int64) ir.Value
 // derive builds and verifies an op whose result type follows from that of its one operand.
 func derive(b *ir.Builder, name string, input ir.Value, result func(*ir.TensorType) ir.Type, attrs ...ir.NamedAttr) ir.Value {
 	if !input.Valid() || input.Tensor() == nil {
-		b.Fail(fmt.Errorf("%s: the operand is no tensor", name))
-		return Constant(b, nil)
+		return fail(b, fmt.Errorf("%s: the operand is no tensor", name))
 	}
 	op := b.Create(ir.OpState{Name: name, Operands: []ir.Value{input}, Types: []ir.Type{result(input.Tensor())}, Attrs: attrs})
 	b.Fail(op.Verify())

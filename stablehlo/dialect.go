@@ -16,7 +16,7 @@
 // a channel and custom calls that say so have side effects. All else is pure.
 package stablehlo
 
-//go:generate go run ../tools/internal/opgen stablehlo
+//go:generate go run ./internal/opgen stablehlo
 
 import (
 	"slices"

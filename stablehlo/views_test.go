@@ -50,3 +50,21 @@ func TestViewsReadWhatBuildersAndSettersWrite(t *testing.T) {
 	call.SetOutputOperandAliases(aliases)
 	require.ErrorContains(t, m.Verify(), "part [2] of the results")
 }
+
+func TestBuildersFailWithoutPanic(t *testing.T) {
+	c := ir.NewContext(ir.NewRegistry(stablehlo.Dialect()))
+	vector := c.TensorType([]int64{2}, c.F32Type())
+	for want, build := range map[string]func(b *ir.Builder){
+		"cannot be inferred":  func(b *ir.Builder) { stablehlo.Iota(b, nil, 0) },
+		"element type is nil": func(b *ir.Builder) { stablehlo.Convert(b, stablehlo.Iota(b, vector, 0), nil) },
+		"a nil pointer":       func(b *ir.Builder) { stablehlo.Constant(b, (*ir.DenseAttr)(nil)) },
+		"stablehlo.transpose": func(b *ir.Builder) {
+			standIn := stablehlo.Transpose(b, stablehlo.Iota(b, vector, 0), []int64{3})
+			stablehlo.Add(b, stablehlo.Iota(b, standIn.Tensor(), 0), stablehlo.ConstantFloats(b, standIn.Tensor(), 1))
+		},
+	} {
+		b := ir.NewBuilder(ir.AtEnd(ir.NewModule(c).Body()), ir.Loc{})
+		build(b)
+		require.ErrorContains(t, b.Err(), want)
+	}
+}

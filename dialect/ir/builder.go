@@ -2,6 +2,7 @@ package ir
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 )
 
@@ -71,8 +72,12 @@ func (b *Builder) Create(s OpState) Op {
 		b.Fail(errors.New(c.whyUnknown(s.Name)))
 	case slices.ContainsFunc(s.Operands, func(v Value) bool { return v.m != b.m }):
 		b.Fail(errors.New(s.Name + ": an operand is the zero Value, or belongs to another module"))
-	case slices.Contains(s.Types, nil):
+	case slices.ContainsFunc(s.Types, func(t Type) bool { return t == nil || reflect.ValueOf(t).IsNil() }):
 		b.Fail(errors.New(s.Name + ": a result type is nil"))
+	case slices.ContainsFunc(s.Attrs, func(a NamedAttr) bool { return a.Value != nil && reflect.ValueOf(a.Value).IsNil() }):
+		b.Fail(errors.New(s.Name + ": an attribute is a nil pointer"))
+	case s.Types == nil && c.defs[kind].needsTypes():
+		b.Fail(errors.New(s.Name + ": the result type cannot be inferred, so it must be given"))
 	default:
 		op := b.m.newOp(kind, &s, b.Loc)
 		op.data().block = b.At.block.id // so that Infer can look up symbols
@@ -86,6 +91,11 @@ func (b *Builder) Create(s OpState) Op {
 		return op
 	}
 	return b.Create(OpState{Name: castName, Types: b.standIns(&s)})
+}
+
+// needsTypes reports whether the op has a result whose type nothing infers.
+func (d *OpDef) needsTypes() bool {
+	return d.Infer == nil && d.Traits&SameTypes == 0 && slices.ContainsFunc(d.Results, func(r ValueDef) bool { return !r.Variadic })
 }
 
 // standIns are enough types for callers to go on indexing the results of a failed op.

@@ -1,5 +1,5 @@
-// A program on global tensors, with every sharding and collective spelled out,
-// for a mesh of 2 x 2 devices:
+// Pooling, its gradient, a gather and a scatter, with every collective spelled out.
+// The tensors are global, and the mesh has 2 x 2 devices:
 //
 //   sdy-opt docs/examples/localize.mlir --sdy-convert-global-to-local
 

@@ -1,3 +1,5 @@
+// Two annotations that disagree, and the priorities that settle it.
+
 sdy.mesh @mesh = <["x"=2]>
 
 func.func @main(%a: tensor<8x8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}p1, {}]>},

@@ -1,3 +1,5 @@
+// A product with two annotations, from which the others are inferred.
+
 sdy.mesh @mesh = <["data"=2, "model"=4]>
 
 func.func @main(%x: tensor<8x16xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"data"}, {}]>},

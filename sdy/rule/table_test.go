@@ -5,13 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
-	"github.com/stretchr/testify/require"
 )
 
 func allDialects() *ir.Registry {
@@ -35,7 +37,7 @@ func opsOf(t testing.TB, ops ...string) (parsed []ir.Op) {
 
 func TestEveryOpHasAnEntry(t *testing.T) {
 	registry, listed := allDialects(), rule.Listed()
-	for _, dialect := range registry.Dialects() {
+	for _, dialect := range spmd.Registry() {
 		for _, def := range dialect.Ops {
 			if !listed[def.Name] && def.Traits&ir.Elementwise == 0 {
 				t.Errorf("%s has no entry", def.Name)

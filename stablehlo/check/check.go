@@ -6,7 +6,7 @@
 // effects, so that no pass removes it.
 package check
 
-//go:generate go run ../../tools/internal/opgen check
+//go:generate go run ../internal/opgen check
 
 import (
 	"slices"

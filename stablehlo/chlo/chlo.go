@@ -5,7 +5,7 @@
 // share. Unlike there, operands may be unranked. Every op is pure.
 package chlo
 
-//go:generate go run ../../tools/internal/opgen chlo
+//go:generate go run ../internal/opgen chlo
 
 import (
 	"slices"

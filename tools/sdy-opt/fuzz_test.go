@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/tools/internal/registry"
+	"github.com/shardwright/shardwright/sdy/spmd"
 )
 
 // seed adds the small pieces of every test file in the project, with comments removed.
@@ -39,7 +39,7 @@ func seed(f *testing.F) {
 // to a fixed point in each form.
 func FuzzParse(f *testing.F) {
 	seed(f)
-	reg := registry.Dialects()
+	reg := spmd.Registry()
 	parse := func(text string) (*ir.Module, error) {
 		c := ir.NewContext(reg)
 		c.AllowUnregistered = true

@@ -8,8 +8,9 @@
 package main
 
 import (
+	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/registry"
 	"github.com/shardwright/shardwright/tools/opt"
 )
 
-func main() { opt.Main(registry.Dialects(), registry.Passes()) }
+func main() { opt.Main(spmd.Registry(), registry.Passes()) }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/shardwright/shardwright/lit"
+	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/command"
 	"github.com/shardwright/shardwright/tools/internal/registry"
 	"github.com/shardwright/shardwright/tools/opt"
@@ -23,7 +24,7 @@ func Run(t *testing.T) {
 // Tools returns the commands by the names that RUN lines use.
 func Tools() lit.Tools {
 	return lit.Tools{
-		"sdy-opt":     opt.Tool{Name: "sdy-opt", Registry: registry.Dialects(), Passes: registry.Passes()}.Run,
+		"sdy-opt":     opt.Tool{Name: "sdy-opt", Registry: spmd.Registry(), Passes: registry.Passes()}.Run,
 		"shardwright": command.Run,
 	}
 }

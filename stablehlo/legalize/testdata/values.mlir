@@ -45,7 +45,7 @@ func.func private @scan() {
   %init = stablehlo.constant dense<[100, 200]> : tensor<2xi32>
   %0:2 = chlo.scan(%x) inits (%init) dimension=1 attributes {is_reverse = true} {
   ^bb0(%input: tensor<2xi32>, %carry: tensor<2xi32>):
-    %square = chlo.square %input : tensor<2xi32> -> tensor<2xi32>
+    %square = chlo.broadcast_multiply %input, %input : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
     %sum = stablehlo.add %square, %carry : tensor<2xi32>
     stablehlo.return %carry, %sum : tensor<2xi32>, tensor<2xi32>
   } : (tensor<2x3xi32>, tensor<2xi32>) -> (tensor<2x3xi32>, tensor<2xi32>)

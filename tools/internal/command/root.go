@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/cli"
-	"github.com/shardwright/shardwright/tools/internal/registry"
 )
 
 const name = "shardwright"
@@ -47,6 +47,7 @@ func subcommands() []*cobra.Command {
 		checkCommand(),
 		shardCommand(),
 		unshardCommand(),
+		exampleCommand(),
 	}
 }
 
@@ -61,7 +62,7 @@ func load(cmd *cobra.Command, file string) (*ir.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := ir.NewContext(registry.Dialects())
+	c := ir.NewContext(spmd.Registry())
 	c.AllowUnregistered = true // other dialects' attributes are harmless, and their ops are reported where they matter
 	return ir.Parse(c, src)
 }

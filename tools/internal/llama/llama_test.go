@@ -5,17 +5,18 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/propagate"
+	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/tools/internal/llama"
-	"github.com/shardwright/shardwright/tools/internal/registry"
-	"github.com/stretchr/testify/require"
 )
 
 func build(t testing.TB, opts llama.Options) *ir.Module {
-	m, err := llama.Build(ir.NewContext(registry.Dialects()), opts)
+	m, err := llama.Build(ir.NewContext(spmd.Registry()), opts)
 	require.NoError(t, err)
 	return m
 }

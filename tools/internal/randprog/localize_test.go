@@ -10,14 +10,14 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
 	"github.com/shardwright/shardwright/convert/globaltolocal"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/randprog"
-	"github.com/shardwright/shardwright/tools/internal/registry"
-	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 )
 
 var keep = flag.String("keep", "", "write each accepted program and its per-device form to this folder")
@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 func TestLocalize(t *testing.T) {
 	type tally struct{ drawn, accepted, split, demanded int }
 	tallies, kept := map[string]*tally{}, 0
-	dialects, families := registry.Dialects(), randprog.Families()
+	dialects, families := spmd.Registry(), randprog.Families()
 	rapid.Check(t, func(rt *rapid.T) {
 		p := randprog.New(rt, dialects)
 		name, mustAccept := "collective", true

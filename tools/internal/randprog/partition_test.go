@@ -6,19 +6,19 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/randprog"
-	"github.com/shardwright/shardwright/tools/internal/registry"
-	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 )
 
 // TestPartition draws programs of several ops with any valid shardings. None may
 // be refused, each must agree with the interpreter on every device, and the
 // closed shardings of @main must stay as they are.
 func TestPartition(t *testing.T) {
-	dialects, kept := registry.Dialects(), 0
+	dialects, kept := spmd.Registry(), 0
 	rapid.Check(t, func(rt *rapid.T) {
 		p := randprog.New(rt, dialects)
 		drawProgram(p)

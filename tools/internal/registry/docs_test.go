@@ -14,6 +14,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/registry"
 )
 
@@ -76,7 +77,7 @@ func opsPage() string {
 	var b strings.Builder
 	b.WriteString("# Ops\n\nEvery op that the tools read. `...` marks a list and `?` an optional attribute. Passes neither merge nor erase an op that has effects.\n")
 	value := func(v ir.ValueDef) string { return marked(v.Name, "...", v.Variadic) }
-	for _, d := range registry.Dialects().Dialects() {
+	for _, d := range spmd.Registry().Dialects() {
 		if len(d.Ops) == 0 {
 			continue
 		}

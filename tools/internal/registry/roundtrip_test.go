@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/tools/internal/registry"
+	"github.com/shardwright/shardwright/sdy/spmd"
 )
 
 // samples reads each testdata/ops*.mlir in the project. Together they must hold every op.
@@ -35,7 +35,7 @@ func samples(t *testing.T) (sources []ir.Source) {
 // holdsSamples reports whether dir is the testdata of a dialect, or of this package.
 func holdsSamples(dir string) bool {
 	owner := path.Base(path.Dir(dir))
-	return path.Base(dir) == "testdata" && (owner == "registry" || registry.Dialects().DialectOf(owner+".op") != nil)
+	return path.Base(dir) == "testdata" && (owner == "registry" || spmd.Registry().DialectOf(owner+".op") != nil)
 }
 
 func load(t *testing.T, dialects *ir.Registry, src ir.Source) *ir.Module {
@@ -54,7 +54,7 @@ func printed(t *testing.T, m *ir.Module, generic bool) string {
 }
 
 func TestEveryOpRoundTrips(t *testing.T) {
-	dialects, seen := registry.Dialects(), map[string]bool{}
+	dialects, seen := spmd.Registry(), map[string]bool{}
 	comments := regexp.MustCompile(`(?m)^//.*\n`)
 	for _, src := range samples(t) {
 		m := load(t, dialects, src)
@@ -82,7 +82,7 @@ func TestEveryOpRoundTrips(t *testing.T) {
 // lets a user do: it changes one property, one type or the number of operands.
 func TestDamagedOpsAreRefusedCleanly(t *testing.T) {
 	for _, src := range samples(t) {
-		m := load(t, registry.Dialects(), src)
+		m := load(t, spmd.Registry(), src)
 		attrs, types := damages(t, m)
 		refused := 0
 		for _, op := range slices.Collect(m.Op().Walk()) {

@@ -1,7 +1,7 @@
 // Opgen writes a dialect's typed views, accessors and builders from its table
 // of op rows. "go generate" runs it in the dialect's folder:
 //
-//	go run ../tools/internal/opgen stablehlo
+//	go run ./internal/opgen stablehlo
 //
 // It leaves out whatever the package already declares by hand under the same
 // name. Because it imports the package, a new row gets its hooks only after
