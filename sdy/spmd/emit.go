@@ -9,6 +9,7 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo"
+	"github.com/shardwright/shardwright/stablehlo/legalize"
 )
 
 const numPartitionsAttr = "mhlo.num_partitions"
@@ -32,6 +33,9 @@ func EmitPlain(ctx context.Context, m *ir.Module) error {
 		setDeviceCounts(m, replicas, partitions)
 	}
 	stripForRuntime(m)
+	if err := legalize.CHLO(ctx, m.Op()); err != nil {
+		return err
+	}
 	for op := range m.Op().Walk() {
 		if dialect, _, _ := strings.Cut(op.Name(), "."); dialect != "stablehlo" && dialect != "func" && op != m.Op() {
 			return op.Errorf("has no form in StableHLO, so the program cannot be made plain; remove it, or keep the default form")

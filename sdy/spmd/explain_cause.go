@@ -60,7 +60,7 @@ func (x *explainer) collective(t cost.Transfer) Collective {
 	if planned && cause.Op.ID() < len(x.ops) && x.ops[cause.Op.ID()].Valid() {
 		s := x.newStory(cause, axes)
 		s.tell(t.Kind)
-		c.Op, c.Place, c.Cause = s.blamed.Name(), s.place(), s.Cause
+		c.Op, c.Place, c.Cause = x.input.siteOf(s.blamed).What, s.place(), s.Cause
 		return c
 	}
 	loc := t.Op.Loc()
@@ -156,7 +156,7 @@ func (s *story) tell(kind cost.Collective) {
 	case reshard.ForNoRule:
 		s.Reason, s.Text = ReasonNoRule, fmt.Sprintf("%s, but the %s has no sharding rule, so it runs on the whole tensor.", has, name)
 	case reshard.ForConstraint:
-		s.To.Annotations = []Annotation{s.annotation(siteOf(s.op), s.to)}
+		s.To.Annotations = []Annotation{s.annotation(s.input.siteOf(s.op), s.to)}
 		s.Reason, s.Text = ReasonConstraint, fmt.Sprintf("%s, but %s asks for %s.", has, s.To.Annotations[0].name(), s.To.Sharding)
 	case reshard.ForBoundary:
 		s.Reason, s.Text = ReasonBoundary, fmt.Sprintf("%s, but %s.", has, s.boundary())
@@ -189,7 +189,7 @@ func (s *story) tellPartial() {
 		if s.reason == reshard.ForBoundary {
 			s.boundary()
 		} else if s.reason == reshard.ForConstraint {
-			s.To.Annotations = []Annotation{s.annotation(siteOf(s.op), s.to)}
+			s.To.Annotations = []Annotation{s.annotation(s.input.siteOf(s.op), s.to)}
 		} else {
 			s.peer(kept)
 		}
@@ -219,7 +219,7 @@ func (s *story) boundary() string {
 	if callee, ok := ir.As[fn.FuncOp](calleeOf(owner)); ok && callee.Entry().Valid() {
 		what, targets = fmt.Sprintf("@%s takes it as", callee.SymbolName()), []ir.Value{callee.Entry().Arg(s.operand)}
 	} else if _, ok := ir.As[sdy.ManualComputationOp](owner); ok {
-		s.To.Annotations = []Annotation{s.annotation(siteOf(owner), s.to)}
+		s.To.Annotations = []Annotation{s.annotation(s.input.siteOf(owner), s.to)}
 		return fmt.Sprintf("%s asks for %s", s.To.Annotations[0].name(), s.To.Sharding)
 	} else if returns {
 		p := port{f, ir.Param{Result: true, Index: s.operand}}

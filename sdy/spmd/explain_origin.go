@@ -44,13 +44,19 @@ func surveyInput(m *ir.Module) inputSurvey {
 				}
 			}
 		} else if op.NumResults() == 1 && sdy.ShardingOf(op.Result(0)) != nil && op.NumRegions() == 0 {
-			s.annotations[siteOf(op)] = writtenSharding{op.Name(), sdy.ShardingOf(op.Result(0))}
+			s.annotations[s.siteOf(op)] = writtenSharding{op.Name(), sdy.ShardingOf(op.Result(0))}
 		}
 	}
 	return s
 }
 
-func siteOf(op ir.Op) propagate.Site { return propagate.Site{Loc: op.Loc(), What: op.Name()} }
+// siteOf names op as the input did: propagation turns a constraint into a reshard.
+func (s inputSurvey) siteOf(op ir.Op) propagate.Site {
+	if name := s.ops[op.Loc()]; op.Name() == (sdy.ReshardOp{}).OpName() && name == (sdy.ShardingConstraintOp{}).OpName() {
+		return propagate.Site{Loc: op.Loc(), What: name}
+	}
+	return propagate.Site{Loc: op.Loc(), What: op.Name()}
+}
 
 // site names p as propagation does.
 func (p port) site() propagate.Site {
@@ -131,8 +137,8 @@ func (x *explainer) ownOrigin(v ir.Value, axis sdy.Axis) propagate.Site {
 	// Without propagation, a sharding is its own annotation.
 	if f, ok := ir.As[fn.FuncOp](v.Block().Parent()); ok && !v.Def().Valid() {
 		return port{f, ir.Param{Index: v.Index()}}.site()
-	} else if v.Def().Valid() && x.input.annotations[siteOf(v.Def())].Sharding != nil {
-		return siteOf(v.Def())
+	} else if v.Def().Valid() && x.input.annotations[x.input.siteOf(v.Def())].Sharding != nil {
+		return x.input.siteOf(v.Def())
 	}
 	return propagate.Site{}
 }
@@ -176,7 +182,7 @@ func (x *explainer) keeperOf(values []ir.Value, axes []sdy.Axis) (found []Annota
 		}
 		sites := []propagate.Site{}
 		if v.Def().Valid() {
-			sites = append(sites, siteOf(v.Def()))
+			sites = append(sites, x.input.siteOf(v.Def()))
 		}
 		for use := range v.Uses() {
 			f, returns := ir.As[fn.FuncOp](use.Op.Parent())
