@@ -1,0 +1,2 @@
+// Package docs holds Shardwright's manual, and the tests that keep it true.
+package docs
