@@ -2,6 +2,7 @@ package docs
 
 import (
 	"os/exec"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,18 +27,13 @@ func goList(t *testing.T, args ...string) (lines [][]string) {
 
 func TestPackagesImportOnlyThoseAbove(t *testing.T) {
 	var rows []string
-	for _, m := range regexp.MustCompile("(?m)^\\| `([a-z/]+)(?:/\\.\\.\\.)?` \\|").FindAllStringSubmatch(read(t, "architecture.md"), -1) {
+	for _, m := range regexp.MustCompile("(?m)^\\| `([a-z/]+)` \\|").FindAllStringSubmatch(read(t, "architecture.md"), -1) {
 		rows = append(rows, module+m[1])
 	}
-	// A package without a row of its own shares that of the folder whose internal package it is, or of tools or docs.
+	// The programs under docs/examples count as docs, not as the package of example files.
 	rank := func(pkg string) int {
-		owner, _, _ := strings.Cut(pkg, "/internal")
-		top, _, _ := strings.Cut(strings.TrimPrefix(pkg, module), "/")
-		for _, row := range []string{pkg, owner, module + top + "/*"} {
-			if top == "tools" || top == "docs" {
-				row = strings.TrimSuffix(row, "/*")
-			}
-			if i := slices.Index(rows, row); i >= 0 {
+		for folder := pkg; folder != "."; folder = path.Dir(folder) {
+			if i := slices.Index(rows, folder); i >= 0 && (folder == pkg || folder != module+"docs/examples") {
 				return i
 			}
 		}

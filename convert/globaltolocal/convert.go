@@ -46,7 +46,7 @@ func (o *Options) Flags(fs *flag.FlagSet) {
 func Pass(rules rule.Custom) pass.Pass {
 	return pass.Pass{
 		Name:    "sdy-convert-global-to-local",
-		Summary: "turn a sharded program with explicit collectives into the program of one device",
+		Summary: "Turn a sharded program with explicit collectives into the program of one device",
 		Options: func(fs *flag.FlagSet) pass.Func {
 			opts := Options{Rules: rules}
 			opts.Flags(fs)

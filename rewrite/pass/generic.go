@@ -19,7 +19,7 @@ func Canonicalize(patterns func() []rewrite.Pattern) Pass {
 		Summary: "Fold ops, erase dead ones and apply the dialects' simplifications",
 		Anchor:  AnyOp,
 		Options: func(fs *flag.FlagSet) Func {
-			budget := fs.Int("max-num-rewrites", 0, "Fail after this many rewrites; 0 allows 10,000 plus 16 for each op")
+			budget := fs.Int("max-num-rewrites", 0, "fail after this many rewrites; 0 allows 10,000 plus 16 for each op")
 			return func(ctx context.Context, root ir.Op) error {
 				if *budget < -1 {
 					return errors.New("max-num-rewrites cannot be negative")

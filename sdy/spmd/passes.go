@@ -25,20 +25,20 @@ func Passes(rules rule.Custom) []pass.Pass {
 	return []pass.Pass{
 		{
 			Name:    "sdy-partition",
-			Summary: "turn any annotated program into the program of one device",
+			Summary: "Turn any annotated program into the program of one device",
 			Options: func(fs *flag.FlagSet) pass.Func {
 				opts := Options{Rules: rules}
 				opts.Flags(fs)
 				return func(ctx context.Context, root ir.Op) error { return Partition(ctx, root.Module(), opts) }
 			},
 		},
-		step("sdy-insert-explicit-reshards", "choose the axes for each factor of each op, and reshard the values that differ",
+		step("sdy-insert-explicit-reshards", "Choose the axes for each factor of each op, and reshard the values that differ",
 			(*Options).haloFlag, (*reshard.Partitioner).InsertReshards),
-		step("sdy-resolve-permutation-factors", "exchange halos for the ops that need data from other shards",
+		step("sdy-resolve-permutation-factors", "Exchange halos for the ops that need data from other shards",
 			func(o *Options, fs *flag.FlagSet) { o.haloFlag(fs); devices(o, fs) }, (*reshard.Partitioner).ResolvePermutations),
-		step("sdy-reshard-to-collectives", "spell each sdy.reshard as sdy collectives",
+		step("sdy-reshard-to-collectives", "Spell each sdy.reshard as sdy collectives",
 			func(*Options, *flag.FlagSet) {}, (*reshard.Partitioner).LowerReshards),
-		step("sdy-pad-for-divisibility", "round split sizes up to whole tiles, and mask the padding where it could be seen",
+		step("sdy-pad-for-divisibility", "Round split sizes up to whole tiles, and mask the padding where it could be seen",
 			devices, (*reshard.Partitioner).Pad),
 	}
 }

@@ -17,7 +17,7 @@ func Passes() []pass.Pass {
 			Name: "sdy-explicit-gather-scatter-batching", Summary: "Make batching dimensions of those that an iota indexes", Anchor: pass.AnyOp,
 			Options: func(fs *flag.FlagSet) pass.Func {
 				var opts BatchingOptions
-				fs.BoolVar(&opts.Thorough, "thorough", false, "Also take an iota that is the only component, or that indexes a window of size 1")
+				fs.BoolVar(&opts.Thorough, "thorough", false, "also take an iota that is the only component, or that indexes a window of size 1")
 				return func(_ context.Context, root ir.Op) error { opts.run(root); return nil }
 			},
 		},
