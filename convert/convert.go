@@ -68,6 +68,7 @@ type driver struct {
 	matcher *rewrite.Matcher
 	rules   []kindRule // by op kind
 
+	work     []ir.Op     // reused by each round
 	ops      []opInfo    // by op id
 	values   []valueInfo // by value id
 	operands []ir.Value  // of all ops at the start
@@ -95,7 +96,9 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) error {
 	m := root.Module()
 	d := &driver{
 		Conversion: c, mode: mode, root: root, forward: map[ir.Value]ir.Op{},
-		ops: make([]opInfo, m.NumOpIDs()), values: make([]valueInfo, m.NumValueIDs()),
+		work: make([]ir.Op, 0, m.NumOpIDs()),
+		// There is room for as many new ops and values as old ones.
+		ops: make([]opInfo, m.NumOpIDs(), 2*m.NumOpIDs()), values: make([]valueInfo, m.NumValueIDs(), 2*m.NumValueIDs()),
 	}
 	rw := &Rewriter{d: d}
 	patterns := make([]rewrite.Pattern, len(c.Patterns))
@@ -129,12 +132,13 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) error {
 
 // unsettled lists the ops to visit. A pattern may move ops, so a walk would miss some.
 func (d *driver) unsettled() []ir.Op {
-	var ops []ir.Op
+	ops := d.work[:0]
 	for op := range d.root.Walk() {
 		if op != d.root && !d.op(op).settled {
 			ops = append(ops, op)
 		}
 	}
+	d.work = ops
 	return ops
 }
 

@@ -8,7 +8,15 @@ const maxErrors = 20
 // Verify checks structure, dominance, isolation, traits and each op's own
 // rules. It reports the first fault of each op in the module's body, joined.
 func (m *Module) Verify() error {
-	v := verifier{m: m, scopeOf: make([]int32, m.values.n), accepted: map[opShape]struct{}{}}
+	if m.ops.n >= manyOps && m.verifiesOnTwoCores() {
+		return nil
+	}
+	return m.verify(Op.Verify)
+}
+
+// verify walks m, and leaves each op's own rules to a function.
+func (m *Module) verify(rules func(Op) error) error {
+	v := verifier{m: m, rules: rules, scopeOf: make([]int32, m.values.n), accepted: map[opShape]struct{}{}}
 	if err := v.op(m.Op()); err != nil {
 		v.errs = append(v.errs, err)
 	}
@@ -25,7 +33,8 @@ func (op Op) Verify() (err error) {
 }
 
 type verifier struct {
-	m *Module
+	m     *Module
+	rules func(Op) error
 	// scopeOf holds, for each value that may be used now, the id of the nearest
 	// isolated op around it; scope is that of the op being verified.
 	scopeOf  []int32
@@ -69,7 +78,7 @@ func (v *verifier) op(op Op) error {
 			return nil
 		}
 	}
-	if err := op.Verify(); err != nil {
+	if err := v.rules(op); err != nil {
 		return err
 	}
 	if memoize {

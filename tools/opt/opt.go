@@ -32,7 +32,7 @@ type Tool struct {
 // Main is the whole main function of an opt command. It tunes the garbage
 // collector for a short run, and exits.
 func Main(reg *ir.Registry, passes []pass.Pass) {
-	cli.TuneGC()
+	cli.TuneHeap(os.Args[1:])
 	t := Tool{strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), reg, passes}
 	os.Exit(t.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -13,6 +13,6 @@ import (
 )
 
 func main() {
-	cli.TuneGC()
+	cli.TuneHeap(os.Args[1:])
 	os.Exit(command.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -45,14 +43,4 @@ func Version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-// TuneGC puts off the first collection until the heap has about 64 MB, as most
-// runs end before that. Later ones keep the usual pace. GOGC overrides it.
-func TuneGC() {
-	if os.Getenv("GOGC") != "" {
-		return
-	}
-	usual := debug.SetGCPercent(1600) // the first goal is 4 MB for each 100 percent
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
