@@ -46,9 +46,10 @@ type OpDef struct {
 
 	// Format is the custom syntax, which package format compiles into Parse and
 	// Print. Both handle what follows the op's name. Without them the op has only
-	// the generic form. Print may assume that the op verifies. What Parse makes must
-	// depend only on the text and the operands' types, because the parser reuses it
-	// for a line that differs only in its value names.
+	// the generic form. Print may assume that the op verifies. It runs on several
+	// goroutines, so it must only read: it may not create a type or an attribute.
+	// What Parse makes must depend only on the text and the operands' types, because
+	// the parser reuses it for a line that differs only in its value names.
 	Format string
 	Parse  func(p *Parser, s *OpState)
 	Print  func(p *Printer, op Op)

@@ -15,6 +15,7 @@ type Printer struct {
 
 	opts           PrintOptions
 	uncached       bool // do not remember the text of each level of a nested type or attribute
+	concurrent     bool // long blocks may be printed by several goroutines
 	indent         int
 	defaultDialect string
 	names          *names
@@ -31,10 +32,14 @@ const flushBytes = 1 << 16
 
 func (p *Printer) flush(atLeast int) {
 	if p.w != nil && len(p.buf) >= atLeast {
-		if p.err == nil {
-			_, p.err = p.w.Write(p.buf)
-		}
+		p.write(p.buf)
 		p.buf, p.recording = p.buf[:0], false
+	}
+}
+
+func (p *Printer) write(text []byte) {
+	if p.err == nil {
+		_, p.err = p.w.Write(text)
 	}
 }
 

@@ -52,6 +52,7 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 	if op.m.ctx.longTuples {
 		p.defineTuples(op)
 	}
+	p.concurrent = p.tuples == nil // printing a tuple may give it an alias
 	p.op(op)
 	p.Text("\n")
 	if opts.Locations {
@@ -153,9 +154,7 @@ func (p *Printer) Region(r Region, entryArgs bool) *Printer {
 			p.predecessors(preds[i])
 		}
 		p.indent++
-		for op := b.First(); op.Valid(); op = op.Next() {
-			p.Newline().op(op)
-		}
+		p.ops(b)
 		p.indent--
 	}
 	return p.Newline().Text("}")

@@ -1,0 +1,103 @@
+package ir
+
+import (
+	"maps"
+	"runtime"
+)
+
+const (
+	chunkOps    = 256
+	maxPrinters = 4 // more would only wait for the writer
+)
+
+// ops writes the ops of b, each on a new line. The rest of a long block is shared
+// among the cores, once its first ops have given most of the templates.
+func (p *Printer) ops(b Block) {
+	for op, n := b.First(), 0; op.Valid(); op, n = op.Next(), n+1 {
+		if n == manyOps/4 && p.concurrent && runtime.GOMAXPROCS(0) > 1 {
+			p.inChunks(op)
+			return
+		}
+		p.Newline().op(op)
+	}
+}
+
+// A piece is some text of a chunk. The last one also has what the chunk leaves behind.
+type piece struct {
+	text  []byte
+	last  bool
+	blobs []*blob
+	err   error
+}
+
+// A relay carries one printer's text to the writer, and the buffers back. Their
+// number bounds how far it runs ahead, so a large constant is never whole in memory.
+type relay struct {
+	pieces chan piece
+	spare  chan []byte
+}
+
+func newRelay() relay {
+	const buffers = 8
+	r := relay{make(chan piece, buffers), make(chan []byte, buffers)}
+	for range buffers {
+		r.spare <- nil
+	}
+	return r
+}
+
+func (r relay) send(p piece) {
+	p.text = append(<-r.spare, p.text...)
+	r.pieces <- p
+}
+
+func (r relay) Write(text []byte) (int, error) {
+	r.send(piece{text: text})
+	return len(text), nil
+}
+
+// inChunks prints from first to the end of its block. Printers take the chunks in
+// turn, and this goroutine writes their text in order.
+func (p *Printer) inChunks(first Op) {
+	var starts []Op
+	for op, n := first, 0; op.Valid(); op, n = op.Next(), n+1 {
+		if n%chunkOps == 0 {
+			starts = append(starts, op)
+		}
+	}
+	relays := make([]relay, min(runtime.GOMAXPROCS(0), maxPrinters, len(starts)))
+	for i := range relays {
+		relays[i] = newRelay()
+		printer := &Printer{
+			w: relays[i], opts: p.opts, indent: p.indent, defaultDialect: p.defaultDialect,
+			names: p.names, locs: p.locs, templates: maps.Clone(p.templates),
+		}
+		go func() {
+			for k := i; k < len(starts); k += len(relays) {
+				err := printer.chunk(starts[k])
+				relays[i].send(piece{printer.buf, true, printer.blobs, err})
+				printer.buf, printer.blobs = printer.buf[:0], nil
+			}
+		}()
+	}
+	p.flush(0)
+	for k := 0; k < len(starts); {
+		r := relays[k%len(relays)]
+		piece := <-r.pieces
+		if p.write(piece.text); p.err == nil {
+			p.err = piece.err
+		}
+		p.blobs = append(p.blobs, piece.blobs...)
+		if r.spare <- piece.text[:0]; piece.last {
+			k++
+		}
+	}
+}
+
+func (p *Printer) chunk(first Op) (err error) {
+	defer first.recoverHook(&err)
+	for op, n := first, 0; op.Valid() && n < chunkOps; op, n = op.Next(), n+1 {
+		p.Newline().op(op)
+	}
+	return nil
+}
