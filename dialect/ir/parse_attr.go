@@ -130,8 +130,8 @@ func (p *Parser) newAttr() Attr {
 }
 
 func (p *Parser) newDict() *DictAttr {
-	var entries []NamedAttr
-	start := p.Pos()
+	var room [4]NamedAttr
+	entries, start := room[:0], p.Pos()
 	p.List("{", "}", func() {
 		pos, name := p.Pos(), p.name()
 		if name == "" {

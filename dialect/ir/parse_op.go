@@ -35,17 +35,11 @@ func (p *Parser) op(block Block) {
 
 // opBody reads an op from its name up to its location, and appends it to block.
 func (p *Parser) opBody(block Block, loc Loc) Op {
-	pos, generic := p.Pos(), p.peek() == '"'
-	kind := p.opKind()
-	def := p.ctx.defs[kind]
 	if len(p.states) == p.regionDepth {
 		p.states = append(p.states, &OpState{})
 	}
 	s := p.states[p.regionDepth]
-	lineEnd, expanded := 0, p.expanded
-	if len(def.Regions) == 0 {
-		lineEnd = p.scanLine(kind, generic)
-	}
+	lineEnd, expanded := p.scanLine(), p.expanded
 	if lineEnd > 0 {
 		if op, ok := p.repeat(s, loc); ok {
 			p.advance(lineEnd)
@@ -54,6 +48,9 @@ func (p *Parser) opBody(block Block, loc Loc) Op {
 		}
 	}
 
+	pos, generic := p.Pos(), p.peek() == '"'
+	kind := p.opKind()
+	def := p.ctx.defs[kind]
 	outerLoc, outerDialect := p.opLoc, p.defaultDialect
 	p.opLoc, p.defaultDialect = loc, def.DefaultDialect
 	*s = OpState{Name: def.Name, Operands: s.Operands[:0], Attrs: s.Attrs[:0]}
@@ -76,7 +73,7 @@ func (p *Parser) opBody(block Block, loc Loc) Op {
 		panic(syntaxError{err})
 	}
 	// Each use of an alias has to be charged for.
-	if p.tokenEnd == lineEnd && p.expanded == expanded && len(s.Regions) == 0 && len(s.Successors) == 0 {
+	if p.tokenEnd == lineEnd && p.expanded == expanded && len(def.Regions)+len(s.Regions) == 0 && len(s.Successors) == 0 {
 		p.keepModel(op)
 	}
 	return op

@@ -27,11 +27,11 @@ type model struct {
 	order []int // for each operand, its place on the line
 }
 
-// scanLine fills in the key and the values for the text of an op of a kind, which
-// starts at the next token, and returns where that would end. It returns 0 if the
+// scanLine fills in the key and the values for the text of the op whose name
+// is the next token, and returns where that would end. It returns 0 if the
 // op cannot be made from a model.
-func (p *Parser) scanLine(kind int32, generic bool) (end int) {
-	text := p.src[p.tokenEnd:min(len(p.src), p.tokenEnd+maxLine)]
+func (p *Parser) scanLine() (end int) {
+	text := p.src[p.pos:min(len(p.src), p.pos+maxLine)]
 	n := strings.IndexByte(text, '\n')
 	if n < 0 {
 		return 0
@@ -43,13 +43,13 @@ func (p *Parser) scanLine(kind int32, generic bool) (end int) {
 	if strings.HasSuffix(text, ")") {
 		text, _, located = strings.Cut(text, " loc(")
 	}
-	if end = p.tokenEnd + len(text); !located && p.at(p.scan(end, space)) != '%' {
+	if end = p.pos + len(text); !located && p.at(p.scan(end, space)) != '%' {
 		return 0
 	}
 
-	key := append(keyOfInt(p.lines.key[:0], int64(kind)), bit(generic), bit(located))
+	key := append(keyOfString(p.lines.key[:0], p.defaultDialect), bit(located))
 	named := p.lines.named[:0]
-	for at := p.tokenEnd; ; {
+	for at := p.pos; ; {
 		n := strings.IndexByte(p.src[at:end], '%')
 		if n < 0 {
 			p.lines.key, p.lines.named = append(key, p.src[at:end]...), named

@@ -7,10 +7,10 @@ import (
 
 // scope holds the SSA and block names that are visible to the parser.
 type scope struct {
-	numbered [5]series // %0, %1, ... and then the first stems that occur
-	named    map[string]span
-	defined  []string // to forget when their regions end
-	forward  map[string][]forwardUse
+	series  [otherNames + 1]series // %0, %1, ..., then the first stems that occur, then all other names
+	named   map[string]int32       // the index of each of those other names
+	defined []slot                 // to forget when their regions end
+	forward map[string][]forwardUse
 	// lastForward is the place of the latest use that came before its definition.
 	lastForward Pos
 	labels      map[string]*label // of the current region
@@ -22,6 +22,11 @@ type series struct {
 	stem   string
 	values []span
 }
+
+const otherNames = 5
+
+// A slot is the place of a name in a series.
+type slot struct{ series, index int32 }
 
 // A forwardUse stands in for a value that is used before it is defined.
 type forwardUse struct {
@@ -47,73 +52,71 @@ type OperandRef struct {
 	pos   Pos
 }
 
-// slot returns the series that a name such as %12 or %arg3 belongs to, or nil, and its number.
-func (p *Parser) slot(name string) (*series, int) {
-	n, cut := 0, len(name)
-	for unit := 1; class[name[cut-1]]&digit != 0; unit *= 10 {
-		if cut--; unit > 1e7 {
-			return nil, 0
+// slot returns where a name's values are kept. It makes a place for a new name.
+func (p *Parser) slot(name string) slot {
+	if s, ok := p.numberedSlot(name); ok {
+		if values := &p.series[s.series].values; int(s.index) >= len(*values) {
+			*values = append(*values, make([]span, s.index+1)...)
 		}
-		n += unit * int(name[cut]-'0')
+		return s
+	}
+	others := &p.series[otherNames].values
+	index, ok := p.named[name]
+	if !ok {
+		if p.named == nil {
+			p.named = map[string]int32{}
+		}
+		index, *others = int32(len(*others)), append(*others, span{})
+		p.named[name] = index
+	}
+	return slot{otherNames, index}
+}
+
+// numberedSlot finds the place of a name such as %12 or %arg3.
+func (p *Parser) numberedSlot(name string) (_ slot, ok bool) {
+	n, cut := int32(0), len(name)
+	for unit := int32(1); name[cut-1]-'0' <= 9; unit *= 10 {
+		if cut--; unit > 1e7 {
+			return slot{}, false
+		}
+		n += unit * int32(name[cut]-'0')
 	}
 	// A huge number must not make a huge slice.
-	if cut == len(name) || name[cut] == '0' && cut < len(name)-1 || n > 1024+len(p.src)/32 {
-		return nil, 0
+	if cut == len(name) || name[cut] == '0' && cut < len(name)-1 || int(n) > 1024+len(p.src)/32 {
+		return slot{}, false
 	}
 	if cut == 1 {
-		return &p.numbered[0], n
+		return slot{0, n}, true
 	}
-	for i := 1; i < len(p.numbered); i++ {
-		s := &p.numbered[i]
+	for i := int32(1); i < otherNames; i++ {
+		s := &p.series[i]
 		if s.stem == "" {
 			s.stem = name[:cut]
 		}
 		if s.stem == name[:cut] {
-			return s, n
+			return slot{i, n}, true
 		}
 	}
-	return nil, 0
+	return slot{}, false
 }
 
-func (p *Parser) lookup(name string) span {
-	switch s, i := p.slot(name); {
-	case s == nil:
-		return p.named[name]
-	case i < len(s.values):
-		return s.values[i]
-	}
-	return span{}
-}
+func (p *Parser) valuesAt(s slot) *span { return &p.series[s.series].values[s.index] }
 
-func (p *Parser) bind(name string, values span) {
-	switch s, i := p.slot(name); {
-	case s != nil:
-		if i >= len(s.values) {
-			s.values = append(s.values, make([]span, i+1)...)
-		}
-		s.values[i] = values
-	case values.n == 0:
-		delete(p.named, name)
-	default:
-		if p.named == nil {
-			p.named = map[string]span{}
-		}
-		p.named[name] = values
-	}
-}
+func (p *Parser) lookup(name string) span { return *p.valuesAt(p.slot(name)) }
 
 func (p *Parser) define(name string, pos Pos, values span) {
-	if old := p.lookup(name); old.n != 0 {
+	s := p.slot(name)
+	if old := p.valuesAt(s); old.n != 0 {
 		err := p.m.Errorf(locAt(int(pos)), "%s is defined twice", name)
 		first, excerpt := p.m.place(Value{p.m, old.first}.Loc())
 		err.Notes = append(err.Notes, Note{first, "it is first defined here", excerpt})
 		panic(syntaxError{err})
 	}
-	p.bind(name, values)
+	*p.valuesAt(s) = values
 	if len(p.defined) == cap(p.defined) { // append grows a long slice by too little
 		p.defined = slices.Grow(p.defined, len(p.defined))
 	}
-	p.defined = append(p.defined, name)
+	p.defined = append(p.defined, s)
 	if len(p.forward) > 0 {
 		for _, use := range p.forward[name] {
 			use.placeholder.ReplaceUses(p.Resolve(use.ref, use.placeholder.Type()))
@@ -236,8 +239,8 @@ func (p *Parser) leaveRegion(outer outerScope) {
 			}
 		}
 	}
-	for _, name := range p.defined[outer.defined:] {
-		p.bind(name, span{})
+	for _, s := range p.defined[outer.defined:] {
+		*p.valuesAt(s) = span{}
 	}
 	p.defined, p.labels = p.defined[:outer.defined], outer.labels
 }

@@ -23,7 +23,7 @@ type Printer struct {
 	tuples         *tupleAliases
 	blobs          []*blob
 
-	templates map[opShape]template
+	templates map[opShape]*template
 	recording bool // buf holds all of an op that may become a template
 	mentions  []mention
 }
@@ -134,7 +134,13 @@ func (p *Printer) interned(x printable) *Printer {
 		x.Print(p)
 		return p
 	}
-	return p.Text(n.String())
+	// The text has to stay whole in the buffer, to be remembered from there.
+	w, start := p.w, len(p.buf)
+	p.w, p.uncached = nil, true
+	x.Print(p)
+	p.w, p.uncached = w, false
+	n.text.Store(new(string(p.buf[start:])))
+	return p
 }
 
 // Types writes A, B.

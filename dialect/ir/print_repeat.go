@@ -25,13 +25,22 @@ func (p *Printer) templated(op Op) {
 		p.opBody(op)
 		return
 	}
-	if t, ok := p.templates[shape]; ok {
+	t, seen := p.templates[shape]
+	if t != nil {
 		done := 0
 		for _, h := range t.holes {
 			p.Text(t.text[done:h.at]).Value(op.Operand(h.operand))
 			done = h.at
 		}
 		p.Text(t.text[done:])
+		return
+	}
+	if !seen { // a shape that occurs only once is not worth a template
+		if p.templates == nil || len(p.templates) == maxLines {
+			p.templates = map[opShape]*template{}
+		}
+		p.templates[shape] = nil
+		p.opBody(op)
 		return
 	}
 	start := len(p.buf)
@@ -57,8 +66,5 @@ func (p *Printer) keepTemplate(shape opShape, op Op, start int) {
 		t.holes = append(t.holes, hole{len(text), i})
 	}
 	t.text = string(append(text, p.buf[start:]...))
-	if p.templates == nil || len(p.templates) == maxLines {
-		p.templates = map[opShape]template{}
-	}
-	p.templates[shape] = t
+	p.templates[shape] = &t
 }
