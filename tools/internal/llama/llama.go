@@ -1,10 +1,12 @@
 // Package llama builds the train step of a Llama-like model for benchmarks: a forward
 // pass, its gradient and an Adam update, unrolled into one function as JAX would
 // print it. Only the parameters, the batch and a few activations are annotated, for
-// FSDP and tensor parallelism on a 4x4 mesh.
+// FSDP and four-way tensor parallelism.
 package llama
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -23,6 +25,10 @@ type Options struct {
 	Seed uint64
 	// Tiny shrinks the tensors from those of a 7B model until an interpreter can run it.
 	Tiny bool
+	// FSDP is the size of the mesh's first axis, a power of two up to 4096. Zero means 4.
+	FSDP int64
+	// Extra is how many more public functions follow @main, each a model of its own.
+	Extra int
 }
 
 // The letters that name dimensions.
@@ -43,13 +49,26 @@ func sizes(tiny bool) map[rune]int64 {
 func Build(c *ir.Context, opts Options) (*ir.Module, error) {
 	module := ir.NewModule(c)
 	top := ir.NewBuilder(ir.AtEnd(module.Body()), ir.Loc{})
-	mesh, err := sdy.NewMesh(c, []sdy.MeshAxis{{Name: "fsdp", Size: 4}, {Name: "tensor", Size: 4}}, nil)
+	mesh, err := sdy.NewMesh(c, []sdy.MeshAxis{{Name: "fsdp", Size: cmp.Or(opts.FSDP, 4)}, {Name: "tensor", Size: 4}}, nil)
 	if err != nil {
 		return nil, err
 	}
 	sdy.DefineMesh(top, "mesh", mesh)
-	main := fn.Func(top, "main", nil, nil)
+	err = trainStep(top, "main", opts)
+	for i := 0; i < opts.Extra && err == nil; i++ {
+		opts.Seed++
+		err = trainStep(top, fmt.Sprint("step", i), opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return module, module.Verify()
+}
+
+func trainStep(top *ir.Builder, name string, opts Options) error {
+	c, main := top.Context(), fn.Func(top, name, nil, nil)
 	m := &model{tape: tape{b: top.In(main.Entry()), sizes: sizes(opts.Tiny)}, main: main, compute: c.SmallFloatType(smallfloat.BF16)}
+	m.sizes['b'] = max(m.sizes['b'], opts.FSDP)
 	if opts.Tiny {
 		m.compute = c.F32Type()
 	}
@@ -68,10 +87,7 @@ func Build(c *ir.Context, opts Options) (*ir.Module, error) {
 	main.SetType(c.FuncType(main.Entry().ArgTypes(), ret.OperandTypes()))
 	sdy.SetArgShardings(main.Op, append(m.shardings, m.sharding("fsdp", ""), m.sharding("fsdp", "")))
 	sdy.SetFuncResultShardings(main.Op, shardings)
-	if err := m.b.Err(); err != nil {
-		return nil, err
-	}
-	return module, module.Verify()
+	return m.b.Err()
 }
 
 type model struct {
