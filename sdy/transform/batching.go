@@ -115,7 +115,9 @@ func (x indexing) pinned() (dims []int64) {
 // rebatch builds the indices that are left once pairs are batching dimensions, and the pinned dimensions are not indexed.
 func (x indexing) rebatch(b *ir.Builder, pairs []batchPair, pinned []int64) rebatching {
 	r := rebatching{dims: stablehlo.GatherDims{IndexVectorDim: x.IndexVectorDim}}
-	batched := func(d int64) bool { return slices.ContainsFunc(pairs, func(p batchPair) bool { return p.operand == d }) }
+	batched := func(d int64) bool {
+		return slices.ContainsFunc(pairs, func(p batchPair) bool { return p.operand == d })
+	}
 	var components []int64
 	for component, d := range x.StartIndexMap {
 		if slices.Contains(pinned, d) {
