@@ -19,7 +19,7 @@ const (
 // A Parser reads IR text. The hooks of a dialect are given one. Its methods do
 // not return errors: the first fault ends the whole parse.
 type Parser struct {
-	src      string
+	text
 	pos      int // of the next token
 	tokenEnd int // of the last token
 	ctx      *Context
@@ -35,7 +35,8 @@ type Parser struct {
 	spelledTypes map[string]Type
 	spelledAttrs map[string]Attr
 	shortForms   map[shortForm]Attr
-	lines        lines
+	lines        lineQueue
+	models       []*model // by the key of a line
 
 	aliases  map[string]printable // by name, with its # or !
 	expanded int64                // the weight of all uses of aliases
@@ -45,7 +46,7 @@ type Parser struct {
 
 func newParser(c *Context, src Source) *Parser {
 	p := &Parser{
-		src: src.Text, ctx: c, m: newStorage(c, &source{Source: src}), defaultDialect: builtinName,
+		text: text{src.Text}, ctx: c, m: newStorage(c, &source{Source: src}), defaultDialect: builtinName,
 		spelledTypes: map[string]Type{}, spelledAttrs: map[string]Attr{}, shortForms: map[shortForm]Attr{},
 	}
 	p.advance(len(p.src) - len(strings.TrimPrefix(p.src, "\uFEFF")))
@@ -121,6 +122,7 @@ func (p *Parser) file() {
 		p.Failf("this is XLA's HLO text, not MLIR; export StableHLO with jax.jit(f).lower(...).as_text(), " +
 			"before compile() and without dialect='hlo'")
 	}
+	defer p.lines.start(p.src)()
 	top := p.m.NewRegion().AddBlock(nil)
 	outer := p.enterRegion()
 	for p.pos < len(p.src) {

@@ -7,20 +7,33 @@ import (
 
 // op reads an op and appends it to block.
 func (p *Parser) op(block Block) {
-	start, base := p.Pos(), len(p.results)
-	bound := p.resultNames()
-	loc := locAt(p.pos)
-	op := p.opBody(block, loc)
-	def := op.Def()
+	l := p.lines.at(p.pos)
+	op, ok := p.repeat(l, block)
+	if !ok {
+		op = p.freshOp(l, block)
+	}
+	loc := op.Loc()
 	if late := p.trailingLoc(&loc); late.alias != "" {
 		late.op = op
 		p.lateLocs = append(p.lateLocs, late)
 	} else if loc.attr != 0 {
 		op.setWritten(loc.attr)
 	}
+}
 
+// freshOp reads an op up to its location, appends it to block and names its results.
+// l is the line that starts with it, or nil.
+func (p *Parser) freshOp(l *line, block Block) Op {
+	start, base, expanded := p.Pos(), len(p.results), p.expanded
+	bound := p.resultNames()
+	op := p.opBody(block)
+	def := op.Def()
 	if bound > 0 && bound != op.NumResults() {
 		p.FailAt(start, "%s has %s, but %d are named", def.Name, plural(op.NumResults(), "result"), bound)
+	}
+	// Each use of an alias has to be charged for.
+	if l != nil && p.tokenEnd == int(l.end) && p.expanded == expanded && len(def.Regions)+op.NumRegions() == 0 && p.m.successors[op.id] == nil {
+		p.keepModel(l, op, len(p.results)-base)
 	}
 	next := op.data().results.first
 	for _, r := range p.results[base:] {
@@ -31,23 +44,15 @@ func (p *Parser) op(block Block) {
 	if def.Traits&Isolated != 0 {
 		p.refuseUndefined(start)
 	}
+	return op
 }
 
 // opBody reads an op from its name up to its location, and appends it to block.
-func (p *Parser) opBody(block Block, loc Loc) Op {
+func (p *Parser) opBody(block Block) Op {
 	if len(p.states) == p.regionDepth {
 		p.states = append(p.states, &OpState{})
 	}
-	s := p.states[p.regionDepth]
-	lineEnd, expanded := p.scanLine(), p.expanded
-	if lineEnd > 0 {
-		if op, ok := p.repeat(s, loc); ok {
-			p.advance(lineEnd)
-			op.link(AtEnd(block))
-			return op
-		}
-	}
-
+	s, loc := p.states[p.regionDepth], locAt(p.pos)
 	pos, generic := p.Pos(), p.peek() == '"'
 	kind := p.opKind()
 	def := p.ctx.defs[kind]
@@ -71,10 +76,6 @@ func (p *Parser) opBody(block Block, loc Loc) Op {
 	op.link(AtEnd(block))
 	if err := op.addResults(s.Types); err != nil {
 		panic(syntaxError{err})
-	}
-	// Each use of an alias has to be charged for.
-	if p.tokenEnd == lineEnd && p.expanded == expanded && len(def.Regions)+len(s.Regions) == 0 && len(s.Successors) == 0 {
-		p.keepModel(op)
 	}
 	return op
 }

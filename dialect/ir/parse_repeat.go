@@ -1,131 +1,94 @@
 package ir
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
-// A model repeats its layers, so most lines differ from an earlier one only in
-// their value names. The parser makes such an op from what it made of that line,
-// without running the op's hooks again.
-
-const (
-	maxLine  = 1024    // longer lines are rarely repeated
-	maxLines = 1 << 14 // bounds the memory that is spent on lines that never are
-)
-
-// lines holds the ops that have been read, by their line less its value names.
-type lines struct {
-	models map[string]model
-	key    []byte  // of the line in hand
-	named  []Value // the values on the line in hand, in its order
-}
-
-// A model is an op without regions, for others to be made like it.
+// A model is an op without regions, for others to be made like it. A program repeats
+// its layers, so most lines differ from an earlier one only in their value names.
+// The parser makes such an op from that line's, without running the op's hooks again.
 type model struct {
-	op    Op
-	order []int // for each operand, its place on the line
+	op             Op
+	defaultDialect string
+	named          bool  // whether the first name on the line is that of the results
+	gap            int32 // from the end of that name to the op's own
+	operands       []operandPlace
 }
 
-// scanLine fills in the key and the values for the text of the op whose name
-// is the next token, and returns where that would end. It returns 0 if the
-// op cannot be made from a model.
-func (p *Parser) scanLine() (end int) {
-	text := p.src[p.pos:min(len(p.src), p.pos+maxLine)]
-	n := strings.IndexByte(text, '\n')
-	if n < 0 {
-		return 0
-	}
-	// A hook looks one token past its op, so the text must be followed by a known
-	// one: its location, or the results of the next op.
-	text = strings.TrimSuffix(text[:n], "\r")
-	located := false
-	if strings.HasSuffix(text, ")") {
-		text, _, located = strings.Cut(text, " loc(")
-	}
-	if end = p.pos + len(text); !located && p.at(p.scan(end, space)) != '%' {
-		return 0
-	}
+// An operandPlace is which name on a line gives an operand, and which of that name's values.
+type operandPlace struct{ name, index int32 }
 
-	key := append(keyOfString(p.lines.key[:0], p.defaultDialect), bit(located))
-	named := p.lines.named[:0]
-	for at := p.pos; ; {
-		n := strings.IndexByte(p.src[at:end], '%')
-		if n < 0 {
-			p.lines.key, p.lines.named = append(key, p.src[at:end]...), named
-			return end
-		}
-		name := at + n
-		key = append(key, p.src[at:name+1]...)
-		if at = p.nameEnd(name); at == name+1 {
-			return 0
-		}
-		values, index := p.lookup(p.src[name:at]), int32(0)
-		if p.at(at) == '#' {
-			digits := at + 1
-			if at = p.scan(digits, digit); at == digits || at > digits+6 {
-				return 0
-			}
-			for _, c := range []byte(p.src[digits:at]) {
-				index = 10*index + int32(c-'0')
-			}
-		}
-		if index >= values.n {
-			return 0
-		}
-		named = append(named, Value{p.m, values.first + index})
+func (p *Parser) spelling(name valueSpelling) string { return p.src[name.start:name.end] }
+
+func (p *Parser) slotOf(name valueSpelling) slot {
+	if name.number >= 0 {
+		return p.reach(slot{0, name.number})
 	}
+	return p.slot(p.spelling(name))
 }
 
-func bit(b bool) byte {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// repeat makes the op of the scanned line, if that has a model with the same operand types.
-func (p *Parser) repeat(s *OpState, loc Loc) (op Op, ok bool) {
-	model, ok := p.lines.models[string(p.lines.key)]
-	if !ok {
+// repeat appends the op of l to block and names its results, if l has a model with the same operand types.
+func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
+	if l == nil || int(l.key) >= len(p.models) {
 		return op, false
 	}
-	operands := s.Operands[:0]
-	for i, place := range model.order {
-		v := p.lines.named[place]
-		if v.data().typ != model.op.Operand(i).data().typ {
+	model := p.models[l.key]
+	if model == nil || model.defaultDialect != p.defaultDialect {
+		return op, false
+	}
+	var room [8]Value
+	operands := room[:0]
+	for i, place := range model.operands {
+		values := *p.valuesAt(p.slotOf(l.names[place.name]))
+		v := Value{p.m, values.first + place.index}
+		if place.index >= values.n || v.data().typ != model.op.Operand(i).data().typ {
 			return op, false
 		}
 		operands = append(operands, v)
 	}
-	s.Operands = operands
 
 	op = Op{p.m, p.m.ops.alloc(1)}
 	d, like := p.m.ops.at(op.id), model.op.data()
-	d.kind, d.loc, d.props, d.attrs = like.kind, loc, like.props, like.attrs
+	d.kind, d.loc, d.props, d.attrs = like.kind, locAt(p.pos), like.props, like.attrs
 	op.linkOperands(operands)
 	d.results = span{p.m.values.alloc(int(like.results.n)), like.results.n}
 	for i := range like.results.n {
 		*p.m.values.at(d.results.first + i) = valueData{typ: p.m.values.at(like.results.first + i).typ, op: op.id, index: i}
 	}
+	op.link(AtEnd(block))
+	if model.named {
+		name := l.names[0]
+		d.loc = locAt(int(name.end + model.gap))
+		p.defineAt(p.slotOf(name), p.spelling(name), p.Pos(), d.results)
+	}
+	p.advance(int(l.end))
 	return op, true
 }
 
-// keepModel records op, whose text was the scanned line, if each name on that is one operand.
-func (p *Parser) keepModel(op Op) {
-	named := p.lines.named
-	if op.NumOperands() != len(named) {
+// keepModel records op, whose text was l, if the names on that are the results'
+// and then one for each operand. The results must not be named yet.
+func (p *Parser) keepModel(l *line, op Op, resultNames int) {
+	if resultNames > 1 || len(l.names) != resultNames+op.NumOperands() {
 		return
 	}
-	order := make([]int, len(named))
-	for i := range order {
+	m := &model{op: op, defaultDialect: p.defaultDialect, named: resultNames == 1}
+	if m.named {
+		m.gap = int32(op.Loc().offset-1) - l.names[0].end
+	}
+	for i := range op.NumOperands() {
+		place := operandPlace{name: -1}
+		for k := resultNames; k < len(l.names); k++ {
+			values := *p.valuesAt(p.slotOf(l.names[k]))
+			if index := op.Operand(i).id - values.first; index >= 0 && index < values.n {
+				place = operandPlace{int32(k), index}
+			}
+		}
 		// Of two equal names, nothing tells which became which operand.
-		if order[i] = slices.Index(named, op.Operand(i)); order[i] < 0 || slices.Contains(order[:i], order[i]) {
+		if place.name < 0 || slices.ContainsFunc(m.operands, func(o operandPlace) bool { return o.name == place.name }) {
 			return
 		}
+		m.operands = append(m.operands, place)
 	}
-	if p.lines.models == nil || len(p.lines.models) == maxLines {
-		p.lines.models = map[string]model{}
+	for int(l.key) >= len(p.models) {
+		p.models = append(p.models, nil)
 	}
-	p.lines.models[string(p.lines.key)] = model{op, order}
+	p.models[l.key] = m
 }

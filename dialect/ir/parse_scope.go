@@ -55,10 +55,7 @@ type OperandRef struct {
 // slot returns where a name's values are kept. It makes a place for a new name.
 func (p *Parser) slot(name string) slot {
 	if s, ok := p.numberedSlot(name); ok {
-		if values := &p.series[s.series].values; int(s.index) >= len(*values) {
-			*values = append(*values, make([]span, s.index+1)...)
-		}
-		return s
+		return p.reach(s)
 	}
 	others := &p.series[otherNames].values
 	index, ok := p.named[name]
@@ -72,17 +69,35 @@ func (p *Parser) slot(name string) slot {
 	return slot{otherNames, index}
 }
 
-// numberedSlot finds the place of a name such as %12 or %arg3.
-func (p *Parser) numberedSlot(name string) (_ slot, ok bool) {
-	n, cut := int32(0), len(name)
+// reach grows the series of s to hold it.
+func (p *Parser) reach(s slot) slot {
+	if values := &p.series[s.series].values; int(s.index) >= len(*values) {
+		*values = append(*values, make([]span, s.index+1)...)
+	}
+	return s
+}
+
+// splitName returns the number that a name ends in, and where that starts. The
+// number is negative if there is none that could index a series.
+func (t *text) splitName(name string) (cut int, n int32) {
+	cut = len(name)
 	for unit := int32(1); name[cut-1]-'0' <= 9; unit *= 10 {
 		if cut--; unit > 1e7 {
-			return slot{}, false
+			return cut, -1
 		}
 		n += unit * int32(name[cut]-'0')
 	}
 	// A huge number must not make a huge slice.
-	if cut == len(name) || name[cut] == '0' && cut < len(name)-1 || int(n) > 1024+len(p.src)/32 {
+	if cut == len(name) || name[cut] == '0' && cut < len(name)-1 || int(n) > 1024+len(t.src)/32 {
+		return cut, -1
+	}
+	return cut, n
+}
+
+// numberedSlot finds the place of a name such as %12 or %arg3.
+func (p *Parser) numberedSlot(name string) (_ slot, ok bool) {
+	cut, n := p.splitName(name)
+	if n < 0 {
 		return slot{}, false
 	}
 	if cut == 1 {
@@ -105,7 +120,10 @@ func (p *Parser) valuesAt(s slot) *span { return &p.series[s.series].values[s.in
 func (p *Parser) lookup(name string) span { return *p.valuesAt(p.slot(name)) }
 
 func (p *Parser) define(name string, pos Pos, values span) {
-	s := p.slot(name)
+	p.defineAt(p.slot(name), name, pos, values)
+}
+
+func (p *Parser) defineAt(s slot, name string, pos Pos, values span) {
 	if old := p.valuesAt(s); old.n != 0 {
 		err := p.m.Errorf(locAt(int(pos)), "%s is defined twice", name)
 		first, excerpt := p.m.place(Value{p.m, old.first}.Loc())

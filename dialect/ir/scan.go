@@ -70,23 +70,34 @@ var class = func() (table [256]uint8) {
 	return table
 }()
 
+// A text is input, with the ways to look at it that need no parser.
+type text struct{ src string }
+
 // at is the byte at i, or 0 past the end.
-func (p *Parser) at(i int) byte {
-	if i < len(p.src) {
-		return p.src[i]
+func (t *text) at(i int) byte {
+	if i < len(t.src) {
+		return t.src[i]
 	}
 	return 0
 }
 
-func (p *Parser) peek() byte { return p.at(p.pos) }
-
 // scan returns the end of the run of bytes of a class that starts at i.
-func (p *Parser) scan(i int, bits uint8) int {
-	for src := p.src; i < len(src) && class[src[i]]&bits != 0; {
+func (t *text) scan(i int, bits uint8) int {
+	for src := t.src; i < len(src) && class[src[i]]&bits != 0; {
 		i++
 	}
 	return i
 }
+
+// nameEnd returns the end of the name whose sigil is at i.
+func (t *text) nameEnd(i int) int {
+	if class[t.at(i+1)]&digit != 0 {
+		return t.scan(i+1, digit)
+	}
+	return t.scan(i+1, nameChar)
+}
+
+func (p *Parser) peek() byte { return p.at(p.pos) }
 
 // advance consumes the text before end, and the space and comments after it.
 func (p *Parser) advance(end int) {
@@ -341,14 +352,6 @@ func (p *Parser) sigilName(sigil byte, what string) string {
 		p.Expected(what)
 	}
 	return p.take(end)
-}
-
-// nameEnd returns the end of the name whose sigil is at i.
-func (p *Parser) nameEnd(i int) int {
-	if class[p.at(i+1)]&digit != 0 {
-		return p.scan(i+1, digit)
-	}
-	return p.scan(i+1, nameChar)
 }
 
 // List reads open, any number of items separated by commas, and close.
