@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"sync/atomic"
 )
 
 // A DenseAttr holds the elements of a static tensor: dense<[1, 2]> : tensor<2xi32>.
@@ -14,8 +15,9 @@ import (
 // is its two parts. A splat, whose elements are all alike, stores only one.
 type DenseAttr struct {
 	AttrBase
-	typ  *TensorType
-	data []byte
+	typ   *TensorType
+	data  []byte
+	lists atomic.Pointer[string] // the printed elements, as many collectives share their replica groups
 }
 
 // ElementBytes is the size of one element of type t in a DenseAttr, and 0 for
@@ -138,8 +140,13 @@ func (a *DenseAttr) Ints() []int64 {
 		return nil
 	}
 	values := make([]int64, a.typ.count)
+	whole := len(a.data) == 8*len(values) && BitWidth(a.typ.elem) == 64
 	for i := range values {
-		values[i] = a.Int(i)
+		if whole {
+			values[i] = int64(binary.LittleEndian.Uint64(a.data[8*i:]))
+		} else {
+			values[i] = a.Int(i)
+		}
 	}
 	return values
 }

@@ -135,7 +135,8 @@ func (op Op) destroy() {
 		}
 	}
 	op.dropOperands()
-	op.data().kind = 0
+	d := op.data()
+	d.kind, d.operands = 0, span{}
 }
 
 // ReplaceWith makes every use of op's results use values instead, and erases op.

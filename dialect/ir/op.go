@@ -80,7 +80,10 @@ func (op Op) SetLoc(loc Loc) { op.data().loc = loc }
 func (op Op) NumOperands() int { return int(op.data().operands.n) }
 
 // Operand returns operand i.
-func (op Op) Operand(i int) Value { return Value{op.m, op.m.uses.at(op.data().operands.at(i)).value} }
+func (op Op) Operand(i int) Value {
+	// An erased op has no operands, which spares a check and lets this be inlined.
+	return Value{op.m, op.m.uses.at(op.m.ops.at(op.id).operands.at(i)).value}
+}
 
 // Operands returns a new slice of the operands.
 func (op Op) Operands() []Value { return collect(0, op.NumOperands(), op.Operand) }

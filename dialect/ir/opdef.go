@@ -54,7 +54,8 @@ type OpDef struct {
 	Parse  func(p *Parser, s *OpState)
 	Print  func(p *Printer, op Op)
 	// ResultName and ArgName suggest SSA names, such as "cst", for results and
-	// for the arguments of entry blocks. They return "" for the default.
+	// for the arguments of entry blocks. They return "" for the default. A name that
+	// is taken gets a number, as in cst_0; one that already ends so gets another "_".
 	ResultName func(op Op, i int) string
 	ArgName    func(op Op, i int) string
 	// DefaultDialect is the prefix that ops directly in its regions may omit.

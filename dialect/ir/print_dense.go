@@ -20,8 +20,12 @@ func (a *DenseAttr) Print(p *Printer) {
 		a.printElement(p, 0)
 	case a.typ.count > hexAbove:
 		p.hex(a.data)
+	case a.lists.Load() != nil:
+		p.Text(*a.lists.Load())
 	default:
+		start := len(p.buf)
 		a.printLists(p, a.typ.shape, 0)
+		a.lists.Store(new(string(p.buf[start:])))
 	}
 	p.Text("> : ").Type(a.typ)
 }

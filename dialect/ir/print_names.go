@@ -1,15 +1,20 @@
 package ir
 
-import "strconv"
+import (
+	"strings"
+	"unicode"
+)
 
 // names holds the printed names of values and blocks, by id.
 type names struct {
 	values []valueName
 	blocks []int32
-	words  []string // words[0] is "", for plain numbers; words[1] is "arg"
+	// words[0] is "", for plain numbers, and words[1] is "arg". Each suggested word is
+	// followed by its form for a clash, which takes a number.
+	words []string
 
 	generic bool
-	taken   map[string]bool // the suggested names that are in scope
+	taken   map[string]int32 // the suggested words that are in scope, with their places
 }
 
 // A valueName prints as %, a word, a number unless it is negative, and #index for one of a group.
@@ -30,7 +35,7 @@ func nameValues(op Op, generic bool) *names {
 	}
 	n := &names{
 		values: make([]valueName, op.m.values.n), blocks: make([]int32, op.m.blocks.n),
-		words: []string{"", "arg"}, generic: generic, taken: map[string]bool{},
+		words: []string{"", "arg"}, generic: generic, taken: map[string]int32{},
 	}
 	var c counters
 	n.nameResults(op, &c)
@@ -79,8 +84,8 @@ func (n *names) nameRegion(r Region, c *counters) {
 	}
 	lastWord := len(n.words)
 	n.nameRegions(nested, c)
-	for _, word := range n.words[firstWord:lastWord] {
-		delete(n.taken, word)
+	for i := firstWord; i < lastWord; i += 2 {
+		delete(n.taken, n.words[i])
 	}
 }
 
@@ -108,13 +113,16 @@ func (n *names) fresh(word string, c *counters) valueName {
 		c.value++
 		return valueName{number: c.value - 1, group: 1}
 	}
-	unique := word
-	for ; n.taken[unique]; c.clash++ {
-		unique = word + "_" + strconv.Itoa(int(c.clash))
+	if stem := strings.TrimRightFunc(word, unicode.IsDigit); stem != word && strings.HasSuffix(stem, "_") {
+		word += "_" // or it could be what a clash makes of another word
 	}
-	n.taken[unique] = true
-	n.words = append(n.words, unique)
-	return valueName{word: int32(len(n.words) - 1), number: -1, group: 1}
+	if at, taken := n.taken[word]; taken {
+		c.clash++
+		return valueName{word: at + 1, number: c.clash - 1, group: 1}
+	}
+	at := int32(len(n.words))
+	n.taken[word], n.words = at, append(n.words, word, word+"_")
+	return valueName{word: at, number: -1, group: 1}
 }
 
 func (p *Printer) baseName(name valueName) {

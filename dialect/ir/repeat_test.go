@@ -1,6 +1,7 @@
 package ir_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -88,4 +89,18 @@ func TestLikeOpsPrintTheirOwnOperands(t *testing.T) {
 	m, err := ir.Parse(ir.NewContext(ir.NewRegistry(fn.Dialect())), ir.Source{Text: text})
 	require.NoError(t, err)
 	require.Equal(t, text, m.String())
+}
+
+func TestSuggestedNamesStayApart(t *testing.T) {
+	named := &ir.Dialect{Name: "n", Ops: []*ir.OpDef{{
+		Name: "n.v", Results: []ir.ValueDef{{Name: "result"}},
+		ResultName: func(op ir.Op, _ int) string { return ir.AttrOf[*ir.StringAttr](op, "name").Value() },
+	}}}
+	var text strings.Builder
+	for _, name := range []string{"a", "a", "a_0", "a_0_", "a1", "a"} {
+		text.WriteString(`"n.v"() {name = "` + name + `"} : () -> i32` + "\n")
+	}
+	m, err := ir.Parse(ir.NewContext(ir.NewRegistry(named)), ir.Source{Text: text.String()})
+	require.NoError(t, err)
+	require.Equal(t, []string{"%a", "%a_0", "%a_0_", "%a_0__1", "%a1", "%a_2"}, regexp.MustCompile(`%\w+`).FindAllString(m.String(), -1))
 }

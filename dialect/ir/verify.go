@@ -52,7 +52,7 @@ type opShape struct {
 
 func shapeOf(op Op) (s opShape, ok bool) {
 	d := op.data()
-	if !op.Is(SelfContained) || op.Is(Terminator|Symbol) || d.regions.n > 0 || int(d.operands.n+d.results.n) > len(s.types) {
+	if op.Def().Traits&(SelfContained|Terminator|Symbol) != SelfContained || d.regions.n > 0 || int(d.operands.n+d.results.n) > len(s.types) {
 		return s, false
 	}
 	s = opShape{block: d.block, kind: d.kind, props: d.props, attrs: d.attrs, operands: d.operands.n}
