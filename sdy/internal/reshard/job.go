@@ -56,7 +56,9 @@ func (j job) check() ([]rule.Partial, error) {
 // keepsTiles reports whether the op is a pad or a slice that only moves the end of
 // a tensor within the padding of its tiles.
 func (j job) keepsTiles() bool {
-	none := func(list []int64, v int64) bool { return !slices.ContainsFunc(list, func(x int64) bool { return x != v }) }
+	none := func(list []int64, v int64) bool {
+		return !slices.ContainsFunc(list, func(x int64) bool { return x != v })
+	}
 	if pad, ok := ir.As[stablehlo.PadOp](j.op); ok {
 		if !none(pad.EdgePaddingLow(), 0) || !none(pad.InteriorPadding(), 0) || j.in[1] != nil || len(j.in[0].partial()) > 0 {
 			return false

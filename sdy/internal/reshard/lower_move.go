@@ -103,7 +103,7 @@ func lowerConcatenate(j job) *lowering {
 		if list[i] = newHalo(lineOf(v.Tensor(), l, dim), l, dim, window{j.op.Result(0).Tensor().Dim(dim), 1, 1, offset, 1}); list[i] == nil {
 			return nil
 		}
-		plan.bytes += list[i : i+1].bytes(v.Tensor(), l)
+		plan.bytes += list[i:i+1].bytes(v.Tensor(), l)
 		offset += v.Tensor().Dim(dim)
 	}
 	plan.emit = func(t tiles, _ ir.Op, args []ir.Value) []ir.Value {

@@ -53,7 +53,9 @@ func (w *walk) count(atoms []sdy.Axis, like sdy.Axis) (n int) {
 // there are too few of their size, preferably where shards are lacking.
 func (w *walk) splitMissing() {
 	added, used, goalAtoms := make([][]sdy.Axis, len(w.dims)), slices.Concat(w.dims...), slices.Concat(w.goal...)
-	lacks := func(d int, a sdy.Axis) bool { return w.count(w.dims[d], a)+w.count(added[d], a) < w.count(w.goal[d], a) }
+	lacks := func(d int, a sdy.Axis) bool {
+		return w.count(w.dims[d], a)+w.count(added[d], a) < w.count(w.goal[d], a)
+	}
 	for _, partial := range []bool{true, false} {
 		for home, atoms := range w.goal {
 			for _, a := range without(atoms, used) {
