@@ -67,7 +67,7 @@ func (c *cloner) op(op Op) Op {
 	m, from := op.m, op.data()
 	clone := Op{m, m.ops.alloc(1)}
 	*m.ops.at(clone.id) = opData{kind: from.kind, props: from.props, attrs: from.attrs, loc: from.loc}
-	clone.setResults(op.ResultTypes())
+	clone.copyResults(op)
 	for i := 0; c.values != nil && i < op.NumResults(); i++ {
 		c.values[op.Result(i)] = clone.Result(i)
 	}
@@ -97,10 +97,25 @@ func (c *cloner) region(from, to Region) {
 	}
 }
 
+// copyResults gives a new op results of the types that like's have.
+func (op Op) copyResults(like Op) {
+	m, from := op.m, like.data().results
+	results := span{m.values.alloc(int(from.n)), from.n}
+	for i := range from.n {
+		*m.values.at(results.first + i) = valueData{typ: m.values.at(from.first + i).typ, op: op.id, index: i}
+	}
+	op.data().results = results
+}
+
 func (c *cloner) finish() {
+	var room [8]Value
 	for _, pair := range c.pairs {
 		op, clone := pair[0], pair[1]
-		clone.linkOperands(collect(0, op.NumOperands(), func(i int) Value { return c.values.Of(op.Operand(i)) }))
+		operands := room[:0]
+		for i := range op.NumOperands() {
+			operands = append(operands, c.values.Of(op.Operand(i)))
+		}
+		clone.linkOperands(operands)
 		for _, id := range op.m.successors[op.id] {
 			if to, ok := c.blocks[id]; ok {
 				id = to

@@ -67,6 +67,7 @@ type Context struct {
 	attrs []Attr               // by id
 	key   []byte               // scratch
 	empty *DictAttr
+	edits [128]dictEdit
 
 	longTuples bool // whether the printer must look for tuples to give an alias
 }

@@ -67,8 +67,23 @@ func (d *DictAttr) With(name string, value Attr) *DictAttr {
 	if d.Get(name) == value {
 		return d
 	}
-	var room [8]NamedAttr
-	return d.ctx.DictAttr(append(append(room[:0], d.entries...), NamedAttr{name, value}))
+	slot := uint(d.id)
+	if value != nil {
+		slot = 31*slot + uint(value.ID())
+	}
+	e := &d.ctx.edits[slot%uint(len(d.ctx.edits))]
+	if e.from != d || e.entry != (NamedAttr{name, value}) {
+		var room [8]NamedAttr
+		*e = dictEdit{d, NamedAttr{name, value}, d.ctx.DictAttr(append(append(room[:0], d.entries...), NamedAttr{name, value}))}
+	}
+	return e.to
+}
+
+// A dictEdit is a recent call of With. A pass makes the same few edits to most ops.
+type dictEdit struct {
+	from  *DictAttr
+	entry NamedAttr
+	to    *DictAttr
 }
 
 // Print implements [Attr].

@@ -1,9 +1,6 @@
 package ir
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // An Op is a handle to an operation. The zero Op is none.
 type Op struct {
@@ -279,13 +276,15 @@ func (op Op) Walk() iter.Seq[Op] {
 }
 
 func (op Op) walk(yield func(Op) bool) bool {
-	if !yield(op) {
-		return false
-	}
+	return yield(op) && op.walkRegions(yield)
+}
+
+func (op Op) walkRegions(yield func(Op) bool) bool {
 	for i := 0; op.Valid() && i < op.NumRegions(); i++ {
-		for _, b := range slices.Clone(op.Region(i).data().blocks) {
+		var room [4]int32
+		for _, b := range append(room[:0], op.Region(i).data().blocks...) {
 			for inner := range (Block{op.m, b}).Ops() {
-				if !inner.walk(yield) {
+				if !yield(inner) || op.m.ops.at(inner.id).regions.n > 0 && !inner.walkRegions(yield) {
 					return false
 				}
 			}
@@ -297,6 +296,9 @@ func (op Op) walk(yield func(Op) bool) bool {
 // HasEffects reports whether running op, or an op in its regions, may do more
 // than compute its results.
 func (op Op) HasEffects() bool {
+	if def := op.Def(); def.HasEffects == nil && op.NumRegions() == 0 {
+		return def.Traits&Pure == 0
+	}
 	return !op.walk(func(inner Op) bool {
 		if def := inner.Def(); def.HasEffects != nil {
 			return !def.HasEffects(inner)

@@ -49,10 +49,7 @@ func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
 	d, like := p.m.ops.at(op.id), model.op.data()
 	d.kind, d.loc, d.props, d.attrs = like.kind, locAt(p.pos), like.props, like.attrs
 	op.linkOperands(operands)
-	d.results = span{p.m.values.alloc(int(like.results.n)), like.results.n}
-	for i := range like.results.n {
-		*p.m.values.at(d.results.first + i) = valueData{typ: p.m.values.at(like.results.first + i).typ, op: op.id, index: i}
-	}
+	op.copyResults(model.op)
 	op.link(AtEnd(block))
 	if model.named {
 		name := l.names[0]

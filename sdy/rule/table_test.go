@@ -11,7 +11,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
-	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
 )
@@ -37,7 +36,7 @@ func opsOf(t testing.TB, ops ...string) (parsed []ir.Op) {
 
 func TestEveryOpHasAnEntry(t *testing.T) {
 	registry, listed := allDialects(), rule.Listed()
-	for _, dialect := range spmd.Registry() {
+	for _, dialect := range registry.Dialects() {
 		for _, def := range dialect.Ops {
 			if !listed[def.Name] && def.Traits&ir.Elementwise == 0 {
 				t.Errorf("%s has no entry", def.Name)

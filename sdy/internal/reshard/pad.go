@@ -75,9 +75,16 @@ func (p *Partitioner) Pad(ctx context.Context) error {
 
 // unevenValues lists the values that do not divide, and the functions.
 func (p *Partitioner) unevenValues() (values []ir.Value, funcs []fn.FuncOp) {
+	divides := map[[2]int32]bool{} // by the IDs of type and sharding
 	note := func(v ir.Value) {
-		if t := v.Tensor(); t != nil && p.ofValue(v).padded(t) != t {
-			values = append(values, v)
+		t, s := v.Tensor(), sdy.ShardingOf(v)
+		if t == nil || s == nil {
+			return
+		}
+		if key := [2]int32{int32(t.ID()), int32(s.ID())}; !divides[key] {
+			if divides[key] = p.of(s).padded(t) == t; !divides[key] {
+				values = append(values, v)
+			}
 		}
 	}
 	for op := range p.m.Op().Walk() {
