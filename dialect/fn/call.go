@@ -1,6 +1,7 @@
 package fn
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -14,6 +15,10 @@ func (CallOp) OpName() string { return callName }
 
 // Call creates a call of callee.
 func Call(b *ir.Builder, callee FuncOp, args ...ir.Value) CallOp {
+	if callee.Name() != funcName {
+		b.Fail(errors.New(callName + ": the callee is no function"))
+		return CallOp{b.Create(ir.OpState{Name: callName, Operands: args})}
+	}
 	s := ir.OpState{Name: callName, Operands: args, Types: slices.Clone(callee.Type().Results())}
 	s.Set(calleeAttr, b.Context().SymbolRefAttr(callee.SymbolName()))
 	return CallOp{b.Create(s)}

@@ -120,6 +120,12 @@ func TestBuilderKeepsItsFirstError(t *testing.T) {
 	require.EqualError(t, b.Err(), `in.mlir:2:8: error: unknown op "func.cal"; did you mean "func.call"?`)
 }
 
+func TestCallOfNoFunctionFailsTheBuilder(t *testing.T) {
+	b := ir.NewBuilder(ir.Before(find(mustParse(t, chain), "t.a")), ir.Loc{})
+	fn.Call(b, fn.FuncOp{})
+	require.ErrorContains(t, b.Err(), "the callee is no function")
+}
+
 func TestTypesAndAttributesCompareAcrossContexts(t *testing.T) {
 	a, b := newContext(), newContext()
 	require.Same(t, a.TensorType([]int64{2}, a.F32Type()), a.TensorType([]int64{2}, a.F32Type()))

@@ -38,9 +38,10 @@ func reducesInFlight(by rule.Combiner, elem ir.Type) bool {
 }
 
 // AllGather joins the tiles of the devices along axes in dimension dim, by shard index.
+// An empty dimension, which StableHLO would refuse, needs no collective.
 func (d Device) AllGather(x ir.Value, dim int, axes []sdy.Axis) ir.Value {
 	t := static(d.b, x, dim)
-	if axes = d.splitting(axes); t == nil || len(axes) == 0 {
+	if axes = d.splitting(axes); t == nil || len(axes) == 0 || t.Dim(dim) == 0 {
 		return x
 	}
 	shape := slices.Clone(t.Shape())
@@ -53,7 +54,7 @@ func (d Device) AllGather(x ir.Value, dim int, axes []sdy.Axis) ir.Value {
 // ReduceScatter is like [Device.AllReduce], but leaves each device its shard of dimension dim.
 func (d Device) ReduceScatter(x ir.Value, dim int, axes []sdy.Axis, by rule.Combiner) ir.Value {
 	t := static(d.b, x, dim)
-	if axes = d.splitting(axes); t == nil || len(axes) == 0 {
+	if axes = d.splitting(axes); t == nil || len(axes) == 0 || t.Dim(dim) == 0 {
 		return x
 	}
 	if !reducesInFlight(by, t.Elem()) {
