@@ -38,6 +38,9 @@ func (p *Parser) describe() string {
 	if p.pos == len(p.src) {
 		return "the end of the input"
 	}
+	if p.Peek("\x1b[") {
+		return "a terminal's colour code; save the text without colours"
+	}
 	if end := p.scan(p.pos+1, identChar); class[p.peek()]&identChar != 0 || end > p.pos+1 && strings.IndexByte("%#@!^", p.peek()) >= 0 {
 		return strconv.Quote(p.src[p.pos:min(end, p.pos+40)])
 	}

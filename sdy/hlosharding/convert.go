@@ -9,6 +9,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/radix"
 	"github.com/shardwright/shardwright/sdy/shard"
 )
 
@@ -127,8 +128,8 @@ func (s *Sharding) place(numDevices int64) (placement, error) {
 }
 
 // digits spells each row of p by a device's position in devices.
-func (p placement) digits(devices []int64) ([][]digit, bool) {
-	all := make([][]digit, len(p))
+func (p placement) digits(devices []int64) ([][]radix.Digit, bool) {
+	all := make([][]radix.Digit, len(p))
 	for i, row := range p {
 		f := make([]int64, len(devices))
 		for position, device := range devices {
@@ -138,7 +139,7 @@ func (p placement) digits(devices []int64) ([][]digit, bool) {
 			renumber(f) // for a subgroup it only matters which devices go together
 		}
 		var ok bool
-		if all[i], ok = digitsOf(f); !ok {
+		if all[i], ok = radix.Digits(f); !ok {
 			return nil, false
 		}
 	}
@@ -159,10 +160,10 @@ func renumber(f []int64) {
 
 // cutsOf returns, ascending from 1 to n, the strides at which digits start or end,
 // and whether each divides the next, as the strides of a mesh do.
-func cutsOf(digits []digit, n int64) ([]int64, bool) {
+func cutsOf(digits []radix.Digit, n int64) ([]int64, bool) {
 	cuts := []int64{1, n}
 	for _, d := range digits {
-		cuts = append(cuts, d.stride, d.stride*d.size)
+		cuts = append(cuts, d.Stride, d.Stride*d.Size)
 	}
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
@@ -185,12 +186,12 @@ func (p placement) axesIn(mesh *sdy.Mesh) ([][]sdy.Axis, bool) {
 	for i, digits := range rows {
 		for _, d := range digits {
 			for _, a := range whole {
-				own := digit{mesh.Stride(a), mesh.AxisSize(a)}
-				if _, ok := cutsOf([]digit{d, own}, mesh.NumDevices()); !ok {
+				own := radix.Digit{Stride: mesh.Stride(a), Size: mesh.AxisSize(a)}
+				if _, ok := cutsOf([]radix.Digit{d, own}, mesh.NumDevices()); !ok {
 					return nil, false
 				}
-				top := own.stride * own.size
-				if lo, hi := max(d.stride, own.stride), min(d.stride*d.size, top); lo < hi {
+				top := own.Stride * own.Size
+				if lo, hi := max(d.Stride, own.Stride), min(d.Stride*d.Size, top); lo < hi {
 					lists[i] = append(lists[i], mesh.SubAxis(a.Name, top/hi, hi/lo))
 				}
 			}
@@ -258,7 +259,7 @@ func sharedMesh(shardings []*Sharding) *sdy.Mesh {
 }
 
 func commonCuts(placements []placement, devices []int64) ([]int64, bool) {
-	var all []digit
+	var all []radix.Digit
 	for _, p := range placements {
 		rows, ok := p.digits(devices)
 		if !ok {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/tensor"
+	"github.com/shardwright/shardwright/sdy/internal/radix"
 )
 
 // An order is a sequence of device ids: a list, or an iota, which is 0..n-1
@@ -39,17 +40,17 @@ func newOrder(ids []int64, compact bool) order {
 	if !compact || !isPermutation(ids) {
 		return order{list: ids}
 	}
-	digits, ok := digitsOf(inverse(ids))
+	digits, ok := radix.Digits(inverse(ids))
 	if !ok {
 		return order{list: ids}
 	}
 	if len(digits) == 0 {
 		return order{dims: []int64{1}, perm: []int64{0}}
 	}
-	sorted := slices.SortedFunc(slices.Values(digits), func(a, b digit) int { return cmp.Compare(b.stride, a.stride) })
+	sorted := slices.SortedFunc(slices.Values(digits), func(a, b radix.Digit) int { return cmp.Compare(b.Stride, a.Stride) })
 	var o order
 	for i, d := range digits {
-		o.dims, o.perm = append(o.dims, sorted[i].size), append(o.perm, int64(slices.Index(sorted, d)))
+		o.dims, o.perm = append(o.dims, sorted[i].Size), append(o.perm, int64(slices.Index(sorted, d)))
 	}
 	return o
 }
@@ -94,39 +95,4 @@ func (o order) String() string {
 		return "[" + joinInts(o.dims) + "]"
 	}
 	return "[" + joinInts(o.dims) + "]T(" + joinInts(o.perm) + ")"
-}
-
-// A digit is the coordinate position / stride % size.
-type digit struct{ stride, size int64 }
-
-// digitsOf returns the fewest digits, major to minor, that spell f[position] in
-// mixed radix, if there are such. f's values must be below its length.
-func digitsOf(f []int64) ([]digit, bool) {
-	var digits []digit
-	n, count := int64(len(f)), slices.Max(f)+1
-	for weight := int64(1); weight < count; {
-		// Where the value first equals the weight, this digit is 1 and all else is 0.
-		d := digit{stride: int64(slices.Index(f, weight)), size: 2}
-		if d.stride <= 0 {
-			return nil, false
-		}
-		for d.size*d.stride < n && f[d.size*d.stride] == d.size*weight {
-			d.size++
-		}
-		if n%(d.size*d.stride) != 0 {
-			return nil, false
-		}
-		digits, weight = append(digits, d), weight*d.size
-	}
-	slices.Reverse(digits)
-	for position, want := range f {
-		var got int64
-		for _, d := range digits {
-			got = got*d.size + int64(position)/d.stride%d.size
-		}
-		if got != want {
-			return nil, false
-		}
-	}
-	return digits, true
 }

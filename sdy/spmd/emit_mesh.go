@@ -7,6 +7,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/radix"
 )
 
 // A oneMesh is a signature on the whole axes of a single mesh, as a manual computation needs it.
@@ -55,13 +56,10 @@ func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
 	return nil, first
 }
 
-// A digit is position / stride % size, for a device's position in a mesh.
-type digit struct{ stride, size int64 }
-
 // restate expresses the shardings of ports on a mesh with the device order of base.
 func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
 	cuts := chain{1, base.NumDevices()}
-	digits := map[*sdy.Sharding][][]digit{} // of each dimension, and last of the unreduced axes
+	digits := map[*sdy.Sharding][][]radix.Digit{} // of each dimension, and last of the unreduced axes
 	for _, p := range ports {
 		s := p.sharding()
 		if s.IsReplicated() || digits[s] != nil {
@@ -74,7 +72,7 @@ func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
 			}
 			list, ok := digitsOf(base, s.Mesh(p.f.Op), axes)
 			for _, digit := range list {
-				ok = ok && cuts.add(digit.stride) && cuts.add(digit.stride*digit.size)
+				ok = ok && cuts.add(digit.Stride) && cuts.add(digit.Stride*digit.Size)
 			}
 			if !ok {
 				return nil, p.errorf("has %v, which no one mesh expresses along with the rest of the signature, as XLA needs; "+
@@ -110,7 +108,7 @@ func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
 }
 
 // digitsOf writes the shard index along axes of mesh as digits of the position in base, major to minor.
-func digitsOf(base, mesh *sdy.Mesh, axes []sdy.Axis) (digits []digit, ok bool) {
+func digitsOf(base, mesh *sdy.Mesh, axes []sdy.Axis) (digits []radix.Digit, ok bool) {
 	n := base.NumDevices()
 	if mesh.NumDevices() != n {
 		return nil, mesh.Size(axes) == 1
@@ -119,34 +117,14 @@ func digitsOf(base, mesh *sdy.Mesh, axes []sdy.Axis) (digits []digit, ok bool) {
 	for position := range n {
 		index[position] = mesh.ShardIndex(base.Device(position), axes)
 	}
-	// The first position with a digit's unit for its index is that digit's stride.
-	for unit := int64(1); unit < mesh.Size(axes); unit *= digits[0].size {
-		d := digit{stride: int64(slices.Index(index, unit)), size: 2}
-		if d.stride <= 0 {
-			return nil, false
-		}
-		for d.stride*d.size < n && index[d.stride*d.size] == unit*d.size {
-			d.size++
-		}
-		digits = slices.Insert(digits, 0, d)
-	}
-	for position, want := range index {
-		var got int64
-		for _, d := range digits {
-			got = got*d.size + int64(position)/d.stride%d.size
-		}
-		if got != want {
-			return nil, false
-		}
-	}
-	return digits, true
+	return radix.Digits(index)
 }
 
 // axesOfDigits lists the axes of mesh that make up digits.
-func axesOfDigits(mesh *sdy.Mesh, digits []digit) (axes []sdy.Axis) {
+func axesOfDigits(mesh *sdy.Mesh, digits []radix.Digit) (axes []sdy.Axis) {
 	for _, d := range digits {
 		for _, a := range mesh.Axes() {
-			if stride := mesh.Stride(sdy.Axis{Name: a.Name}); d.stride <= stride && stride < d.stride*d.size {
+			if stride := mesh.Stride(sdy.Axis{Name: a.Name}); d.Stride <= stride && stride < d.Stride*d.Size {
 				axes = append(axes, sdy.Axis{Name: a.Name})
 			}
 		}

@@ -78,6 +78,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 		"HloModule jit_f, is_scheduled=true\n":      "HLO text.*as_text",
 		"\uFEFF// dumped\r\nHloModule m\r\nENTRY x": "HLO text.*as_text",
 		"m\x00o\x00d\x00u\x00l\x00e\x00":            "UTF-16",
+		"\x1b[32mmodule\x1b[0m {}":                  "colour code",
 	} {
 		status, stderr := sdyOpt(t, text, io.Discard)
 		assert.Equal(t, 1, status)

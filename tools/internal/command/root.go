@@ -64,5 +64,9 @@ func load(cmd *cobra.Command, file string) (*ir.Module, error) {
 	}
 	c := ir.NewContext(spmd.Registry())
 	c.AllowUnregistered = true // other dialects' attributes are harmless, and their ops are reported where they matter
-	return ir.Parse(c, src)
+	m, err := ir.Parse(c, src)
+	if err == nil && !m.Body().First().Valid() {
+		return nil, m.Errorf(m.Op().Loc(), "the input holds no program; see whether its export failed")
+	}
+	return m, err
 }

@@ -27,6 +27,9 @@
 // RUN: FileCheck %s --check-prefix=SDY < %t.mlir
 // AGAIN: already the program of one device
 
+// RUN: echo | not shardwright partition - 2>&1 | FileCheck %s --check-prefix=EMPTY
+// EMPTY: <stdin>{{.*}} the input holds no program
+
 // RUN: not shardwright partition %s --emit=hlo 2>&1 | FileCheck %s --check-prefix=FORM
 // FORM: --emit is sdy, xla or plain, not "hlo"
 
