@@ -114,14 +114,29 @@ func (RngDistribution) keywords() []string { return []string{"UNIFORM", "NORMAL"
 func (RngAlgorithm) keywords() []string    { return []string{"DEFAULT", "THREE_FRY", "PHILOX"} }
 func (AccuracyMode) keywords() []string    { return []string{"DEFAULT", "HIGHEST", "TOLERANCE"} }
 
+// String returns the keyword.
 func (e ComparisonDirection) String() string { return keyword(e.keywords(), uint8(e)) }
-func (e ComparisonType) String() string      { return keyword(e.keywords(), uint8(e)) }
-func (e Precision) String() string           { return keyword(e.keywords(), uint8(e)) }
-func (e FftType) String() string             { return keyword(e.keywords(), uint8(e)) }
-func (e TransposeMode) String() string       { return keyword(e.keywords(), uint8(e)) }
-func (e RngDistribution) String() string     { return keyword(e.keywords(), uint8(e)) }
-func (e RngAlgorithm) String() string        { return keyword(e.keywords(), uint8(e)) }
-func (e AccuracyMode) String() string        { return keyword(e.keywords(), uint8(e)) }
+
+// String returns the keyword.
+func (e ComparisonType) String() string { return keyword(e.keywords(), uint8(e)) }
+
+// String returns the keyword.
+func (e Precision) String() string { return keyword(e.keywords(), uint8(e)) }
+
+// String returns the keyword.
+func (e FftType) String() string { return keyword(e.keywords(), uint8(e)) }
+
+// String returns the keyword.
+func (e TransposeMode) String() string { return keyword(e.keywords(), uint8(e)) }
+
+// String returns the keyword.
+func (e RngDistribution) String() string { return keyword(e.keywords(), uint8(e)) }
+
+// String returns the keyword.
+func (e RngAlgorithm) String() string { return keyword(e.keywords(), uint8(e)) }
+
+// String returns the keyword.
+func (e AccuracyMode) String() string { return keyword(e.keywords(), uint8(e)) }
 
 func (e ComparisonDirection) print(p *ir.Printer) { printEnum(p, "<comparison_direction ", e) }
 func (e ComparisonType) print(p *ir.Printer)      { printEnum(p, "<comparison_type ", e) }
