@@ -15,6 +15,11 @@ type window struct {
 	outputs, stride, extent, low, dilation int64
 }
 
+// readsPadding reports whether w may read a place that holds none of n elements.
+func (w window) readsPadding(n int64) bool {
+	return w.low > 0 || w.dilation > 1 || (w.outputs-1)*w.stride+w.extent > w.low+n
+}
+
 // A halo gives each shard of the outputs the places that it reads.
 type halo struct {
 	*exchange

@@ -68,7 +68,7 @@ func lowerScan(j job) *lowering {
 	forward := slices.Equal(op.Padding(), padded(sizes[dim]-1, 0))
 	if !forward && !slices.Equal(op.Padding(), padded(0, sizes[dim]-1)) || !slices.Equal(with(sizes, dim, 1), ones) ||
 		!slices.Equal(op.WindowStrides(), ones) || !slices.Equal(op.BaseDilations(), ones) || !slices.Equal(op.WindowDilations(), ones) ||
-		!by[0].Idempotent() && !by[0].IsIdentity(beforeBroadcasts(op.Operand(1))) {
+		countsInitialValues(op) {
 		return nil
 	}
 	shape, axes := j.tile(), l.axes(dim)
@@ -101,12 +101,4 @@ func lowerScan(j job) *lowering {
 			return []ir.Value{local.Combine(t.b, by[0], stablehlo.BroadcastInDim(t.b, carried, shape, others), own.Result(0))}
 		},
 	}
-}
-
-// beforeBroadcasts looks through the broadcast of a scalar to a scalar, which JAX puts on an initial value.
-func beforeBroadcasts(v ir.Value) ir.Value {
-	if op, ok := ir.As[stablehlo.BroadcastInDimOp](v.Def()); ok {
-		return op.Input()
-	}
-	return v
 }

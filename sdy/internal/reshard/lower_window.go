@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -21,13 +22,18 @@ func lowerReduceWindow(j job) *lowering {
 	}
 	sizes, strides, dilations := op.WindowDimensions(), op.WindowStrides(), op.WindowDilations()
 	padding, base := slices.Clone(op.Padding()), slices.Clone(op.BaseDilations())
-	list, ok := j.halosOf(0, func(d int) (window, bool) {
-		return window{op.Result(0).Tensor().Dim(d), strides[d], extent(sizes[d], dilations[d]), padding[d][0], base[d]}, true
-	})
+	windowOf := func(d int) window {
+		return window{op.Result(0).Tensor().Dim(d), strides[d], extent(sizes[d], dilations[d]), padding[d][0], base[d]}
+	}
+	list, ok := j.halosOf(0, func(d int) (window, bool) { return windowOf(d), true })
 	if !ok {
 		return nil
 	}
 	for _, h := range list {
+		// XLA skips padding, so it would count only the padding that a halo spells out.
+		if windowOf(h.dim).readsPadding(op.Operand(0).Tensor().Dim(h.dim)) && countsInitialValues(op) {
+			return nil
+		}
 		padding[h.dim], base[h.dim] = [2]int64{}, 1
 	}
 	plan, shape := &lowering{fill: func(i int) int { return n + i }}, j.tile()
@@ -44,6 +50,16 @@ func lowerReduceWindow(j job) *lowering {
 		return copied.Results()
 	}
 	return plan
+}
+
+// countsInitialValues reports whether op's combiners may give another result if they meet an initial value once more.
+func countsInitialValues(op stablehlo.ReduceWindowOp) bool {
+	for i, by := range rule.BodyCombiners(op.Body()) {
+		if init := op.Operand(op.NumResults() + i); !by.On(init.Tensor().Elem()).Idempotent() && !by.IsIdentity(init) {
+			return true
+		}
+	}
+	return false
 }
 
 // lowerConvolution splits each spatial dimension of the input with the result's, or,
