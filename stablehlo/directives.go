@@ -18,6 +18,7 @@ func directives() map[string]format.Directive {
 		"OneType":     {Parse: parseOneType, Print: printOneType},
 		"FloatFormat": {Parse: parseFloatFormat, Print: printFloatFormat},
 		"Ranges":      {Parse: parseRanges, Print: printRanges},
+		"Indices":     {Parse: parseIndices, Print: printIndices},
 		"Dot":         {Parse: parseDot, Print: printDot},
 		"Window":      {Parse: parseWindow, Print: printWindow},
 		"ConvDims": {
@@ -34,6 +35,23 @@ func parseSignature(p *ir.Parser, s []format.Slot) bool {
 	}
 	s[0].Types, s[1].Types = p.FuncType(s[0].Types, s[1].Types)
 	return true
+}
+
+// parseIndices reads operands that each end with a comma. MLIR, and so JAX, prints
+// that comma even for none. It cannot read that back, so printIndices does not.
+func parseIndices(p *ir.Parser, s []format.Slot) {
+	if p.Accept(",") {
+		return
+	}
+	for ; p.Peek("%"); p.Expect(",") {
+		s[0].Operands = append(s[0].Operands, p.Operand())
+	}
+}
+
+func printIndices(p *ir.Printer, a format.Args) {
+	for _, v := range a.Values(0) {
+		p.Text(" ").Value(v).Text(",")
+	}
 }
 
 // operandsAre reports whether the operands from first on have type t.

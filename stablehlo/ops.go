@@ -227,7 +227,7 @@ func (k *kinds) indexingOps() []*ir.OpDef {
 	}, {
 		Name: "dynamic_slice", Summary: "a box of the input, at clamped indices that are operands", Traits: pure,
 		Operands: values{input, many("start_indices", k.index)}, Results: k.result, Props: props{required("slice_sizes", k.ints)},
-		Format: "$input `,` ($start_indices^ `,`)? `sizes` `=` $slice_sizes" + signature, Infer: inferOne(DynamicSliceOp.infer), ResultRule: spec.Rule("C1", "C5"),
+		Format: "$input `,` `` custom<Indices>($start_indices) `sizes` `=` $slice_sizes" + signature, Infer: inferOne(DynamicSliceOp.infer), ResultRule: spec.Rule("C1", "C5"),
 	}, {
 		Name: "dynamic_update_slice", Summary: "the input with a box replaced, at clamped indices that are operands", Traits: pure,
 		Operands: values{input, one("update", k.tensor), many("start_indices", k.index)}, Results: k.result,
