@@ -75,7 +75,7 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) error {
 			entries[f.SymbolName()] = f.Type()
 		}
 	}
-	l := &localizer{plan, opts, local.NewGrid(m, opts.Options)}
+	l := &localizer{plan: plan, opts: opts, grid: local.NewGrid(m, opts.Options)}
 	for _, use := range plan.meshes {
 		// The counts must fit even a mesh that no new code will name.
 		b := ir.NewBuilder(ir.Before(use.op), use.op.Loc())
@@ -94,6 +94,7 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) error {
 	if err != nil {
 		return err
 	}
+	l.fence()
 	sdy.MarkPerDevice(m.Op(), entries)
 	return nil
 }
@@ -101,8 +102,9 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) error {
 // A localizer holds what the patterns share. They rely on the check, and refuse nothing.
 type localizer struct {
 	*plan
-	opts Options
-	grid *local.Grid
+	opts    Options
+	grid    *local.Grid
+	watched []ir.Op // by fence
 }
 
 // A plan is what checking a module has found out.

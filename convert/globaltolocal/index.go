@@ -121,6 +121,7 @@ func (x *indexing) shiftClamped() (indices, mask ir.Value) {
 // gather lets the device that holds a slice yield it, and the others zeros, for a
 // sum to complete. The mask is a select, since a table may hold NaN and infinities.
 func (l *localizer) gather(rw *convert.Rewriter, op stablehlo.GatherOp) {
+	l.watchIfSingle(op.Op, op.StartIndices(), op.DimensionNumbers().IndexVectorDim)
 	b, table, out := rw.Builder, l.operand(rw, op.Op, 0), l.result(op.Op, 0)
 	if !table.split {
 		rw.Retype(op.Op)
@@ -195,6 +196,7 @@ func (l *localizer) scatter(rw *convert.Rewriter, op stablehlo.ScatterOp) {
 		return
 	}
 	dims := op.ScatterDimensionNumbers()
+	l.watchIfSingle(op.Op, op.ScatterIndices(), dims.IndexVectorDim)
 	x := indexing{l.device(rw, table), b, table, op.ScatterIndices(), dims.IndexVectorDim, dims.ScatterDimsToOperandDims, make([]bool, table.global.Rank())}
 	windows := dims.UpdateWindowDims
 	for d := range x.cut {

@@ -131,6 +131,7 @@ func overhang(b *ir.Builder, x ir.Value, starts []ir.Value, sizes []int64, dims 
 }
 
 func (l *localizer) dynamicSlice(rw *convert.Rewriter, op stablehlo.DynamicSliceOp) {
+	l.watch(op.Op)
 	in, out := l.operand(rw, op.Op, 0), l.result(op.Op, 0)
 	if !in.split {
 		return
@@ -150,6 +151,7 @@ func (l *localizer) dynamicUpdateSlice(rw *convert.Rewriter, op stablehlo.Dynami
 	if !in.split {
 		return
 	}
+	l.watch(op.Op)
 	starts, cut := l.starts(rw, in, update, op.StartIndices())
 	if cut != nil {
 		box := slices.Clone(update.local.Shape())
