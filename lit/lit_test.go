@@ -92,6 +92,24 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
+// The text is more than a pipe holds, so the reader is sure to quit before the writer is done.
+func TestReaderMayQuitEarly(t *testing.T) {
+	flood := func(_ context.Context, args []string, _ io.Reader, stdout, stderr io.Writer) int {
+		w := map[string]io.Writer{"out": stdout, "err": stderr}[args[0]]
+		if _, err := w.Write(bytes.Repeat([]byte("line\n"), 1<<20)); err != nil {
+			return 1
+		}
+		return 0
+	}
+	runner := lit.Runner{Tools: lit.Tools{"flood": flood}}
+	for _, command := range []string{"flood out | read first", "flood err 2>&1 | true"} {
+		result := runner.Run(t.Context(), write(t, "a.test", "RUN: "+command))
+		require.Equal(t, lit.Pass, result.Status, result.Log)
+	}
+	result := runner.Run(t.Context(), write(t, "a.test", "RUN: flood out | false"))
+	require.Equal(t, lit.Fail, result.Status, result.Log)
+}
+
 func TestPathStaysText(t *testing.T) {
 	path := write(t, "it's $a; (b) %t.test", `RUN: args %s "%s" '%s' x=%s`)
 	result := runner.Run(t.Context(), path)

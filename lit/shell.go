@@ -146,10 +146,28 @@ func (s *shell) call(ctx context.Context, name string, tool Tool, args []string)
 	if hc.Stdin != nil {
 		stdin = hc.Stdin
 	}
-	if status := tool(ctx, args, stdin, hc.Stdout, hc.Stderr); status != 0 {
+	if status := tool(ctx, args, stdin, outlive(hc.Stdout), outlive(hc.Stderr)); status != 0 {
 		return interp.ExitStatus(max(1, uint8(status)))
 	}
 	return nil
+}
+
+// outlive lets a tool write on after the reader of its pipe has quit, as grep -q
+// and head do. Otherwise which of the two ends first would decide the test.
+func outlive(w io.Writer) io.Writer {
+	if f, ok := w.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+			return pipeWriter{f}
+		}
+	}
+	return w
+}
+
+type pipeWriter struct{ f *os.File }
+
+func (w pipeWriter) Write(p []byte) (int, error) {
+	_, _ = w.f.Write(p) // a pipe fails only for want of a reader
+	return len(p), nil
 }
 
 // not inverts an exit status. Death by a signal stays a failure.

@@ -6,6 +6,7 @@
 package opt
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -148,11 +149,14 @@ func (j *job) transform(ctx context.Context, src ir.Source) (*ir.Module, []*ir.E
 	return m, m.Warnings()
 }
 
+// print writes a small module at once, so that a reader that quits early, as grep -q does, breaks no pipe.
 func (j *job) print(m *ir.Module, w io.Writer) error {
 	start := time.Now()
-	err := m.Print(w, j.cfg.print)
+	out := bufio.NewWriterSize(w, 64<<10)
+	err := m.Print(out, j.cfg.print)
 	if err == nil {
-		_, err = io.WriteString(w, "\n") // mlir-opt ends with an empty line
+		out.WriteByte('\n') // mlir-opt ends with an empty line
+		err = out.Flush()
 	}
 	j.clock.add("print", time.Since(start))
 	return err

@@ -137,3 +137,17 @@ func TestVerifyDiagnostics(t *testing.T) {
 		assert.Contains(t, stderr, want)
 	}
 }
+
+type writeCounter struct{ writes int }
+
+func (w *writeCounter) Write(p []byte) (int, error) {
+	w.writes++
+	return len(p), nil
+}
+
+func TestSmallOutputIsOneWrite(t *testing.T) {
+	tool := opt.Tool{Name: "my-opt", Registry: ir.NewRegistry(fn.Dialect())}
+	var out writeCounter
+	require.Zero(t, tool.Run(t.Context(), nil, strings.NewReader(unused), &out, t.Output()))
+	require.Equal(t, 1, out.writes)
+}
