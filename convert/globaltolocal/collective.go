@@ -44,7 +44,7 @@ func onCollective[V ir.View](l *localizer, name string, lower func(collective, V
 		mesh := s.Mesh(op)
 		c := collective{l.grid.Device(rw.Builder, s.MeshRef(), mesh), rw.Builder, mesh, l.operand(rw, op, 0), l.result(op, 0)}
 		if rw.Err() == nil {
-			rw.Replace(op, lower(c, view))
+			rw.Replace(op, l.lowerOnce(c, op, func() ir.Value { return lower(c, view) }))
 		}
 	})
 }

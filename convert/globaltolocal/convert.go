@@ -75,7 +75,7 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) error {
 			entries[f.SymbolName()] = f.Type()
 		}
 	}
-	l := &localizer{plan: plan, opts: opts, grid: local.NewGrid(m, opts.Options)}
+	l := &localizer{plan: plan, opts: opts, grid: local.NewGrid(m, opts.Options), recipes: map[recipeKey]*recipe{}}
 	for _, use := range plan.meshes {
 		// The counts must fit even a mesh that no new code will name.
 		b := ir.NewBuilder(ir.Before(use.op), use.op.Loc())
@@ -105,6 +105,7 @@ type localizer struct {
 	opts    Options
 	grid    *local.Grid
 	watched []ir.Op // by fence
+	recipes map[recipeKey]*recipe
 }
 
 // A plan is what checking a module has found out.

@@ -9,7 +9,7 @@ import (
 type UnitAttr struct{ AttrBase }
 
 // UnitAttr returns the attribute unit.
-func (c *Context) UnitAttr() *UnitAttr { return InternAttr(c, &UnitAttr{}) }
+func (c *Context) UnitAttr() *UnitAttr { return c.unit }
 
 // Print implements [Attr].
 func (*UnitAttr) Print(p *Printer) { p.Text("unit") }
@@ -39,7 +39,7 @@ type IntAttr struct {
 // IntAttr returns v, wrapped to the integer or index type t.
 func (c *Context) IntAttr(t Type, v int64) *IntAttr {
 	v = extend(t, uint64(v))
-	return intern(c, keyOfInt(keyOf(c.newKey(keyInt), t), v), func() *IntAttr { return &IntAttr{typ: t, value: v} })
+	return intern(c, keyOfInt(keyOf(c.newKey(keyInt), t), v), func(string) *IntAttr { return &IntAttr{typ: t, value: v} })
 }
 
 // I64Attr returns v : i64.
@@ -79,7 +79,7 @@ func (c *Context) FloatAttr(t *FloatType, v float64) *FloatAttr { return c.float
 
 func (c *Context) floatAttr(t *FloatType, bits uint64) *FloatAttr {
 	key := keyOfInt(keyOf(c.newKey(keyFloat), t), int64(bits))
-	return intern(c, key, func() *FloatAttr { return &FloatAttr{typ: t, bits: bits} })
+	return intern(c, key, func(string) *FloatAttr { return &FloatAttr{typ: t, bits: bits} })
 }
 
 // Type is the float's format.
@@ -99,7 +99,7 @@ type StringAttr struct {
 
 // StringAttr returns the attribute "s".
 func (c *Context) StringAttr(s string) *StringAttr {
-	return intern(c, append(c.newKey(keyString), s...), func() *StringAttr { return &StringAttr{value: strings.Clone(s)} })
+	return intern(c, append(c.newKey(keyString), s...), func(key string) *StringAttr { return &StringAttr{value: key[1:]} })
 }
 
 // Value is the string, without quotes.
@@ -142,7 +142,7 @@ type TypeAttr struct {
 
 // TypeAttr returns t as an attribute.
 func (c *Context) TypeAttr(t Type) *TypeAttr {
-	return intern(c, keyOf(c.newKey(keyTypeAttr), t), func() *TypeAttr {
+	return intern(c, keyOf(c.newKey(keyTypeAttr), t), func(string) *TypeAttr {
 		a := &TypeAttr{value: t}
 		a.nest(t)
 		return a
@@ -163,7 +163,7 @@ type ArrayAttr struct {
 
 // ArrayAttr returns the list of elems.
 func (c *Context) ArrayAttr(elems []Attr) *ArrayAttr {
-	return intern(c, keyOfAll(c.newKey(keyArray), elems), func() *ArrayAttr {
+	return intern(c, keyOfAll(c.newKey(keyArray), elems), func(string) *ArrayAttr {
 		a := &ArrayAttr{}
 		a.elems = adopt(&a.interned, elems)
 		return a
@@ -203,7 +203,7 @@ func (c *Context) DenseArrayAttr(elem Type, values []int64) *DenseArrayAttr {
 	for _, v := range values {
 		key = keyOfInt(key, v)
 	}
-	return intern(c, key, func() *DenseArrayAttr {
+	return intern(c, key, func(string) *DenseArrayAttr {
 		return &DenseArrayAttr{elem: elem, values: slices.Clip(slices.Clone(values))}
 	})
 }

@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"cmp"
+	"errors"
+)
+
 // A Mapping says what stands for a value in a copy. Cloning adds an entry for
 // each value that it defines. A value without an entry stands for itself.
 type Mapping map[Value]Value
@@ -15,13 +20,39 @@ func (m Mapping) Of(v Value) Value {
 // Clone inserts a deep copy of op, with its location, whose operands go through
 // mapping, which may be nil. op must belong to b's module.
 func (b *Builder) Clone(op Op, mapping Mapping) Op {
-	if mapping == nil && op.NumRegions() > 0 {
-		mapping = Mapping{}
-	}
-	c := cloner{values: mapping}
+	c := b.m.startCloning(nil)
 	clone := c.op(op)
-	c.finish()
+	c.finish(mapping)
 	clone.link(b.At)
+	return clone
+}
+
+// Repeat inserts a deep copy of op on other operands, which must have the types of
+// op's own. The copy and all in it have b's location. It is the fastest way to make an op.
+func (b *Builder) Repeat(op Op, operands ...Value) Op {
+	alike := len(operands) == op.NumOperands()
+	for i, v := range operands {
+		alike = alike && v.m == b.m && v.data().typ == op.Operand(i).data().typ
+	}
+	if !alike {
+		b.Fail(errors.New(op.Name() + ": the operands of a repeated op must have the types of the original's"))
+		operands = op.Operands()
+	}
+	return op.repeat(b.At, b.Loc, operands)
+}
+
+func (op Op) repeat(at InsertPoint, loc Loc, operands []Value) Op {
+	clone := op.bareCopy(loc)
+	clone.linkOperands(operands)
+	if op.NumRegions() > 0 {
+		c := op.m.startCloning(&loc)
+		c.regions(op, clone)
+		c.finish(nil)
+	}
+	if successors := op.m.successors[op.id]; successors != nil {
+		op.m.successors[clone.id] = successors
+	}
+	clone.link(at)
 	return clone
 }
 
@@ -47,49 +78,80 @@ func (b *Builder) Rebuild(op Op, operands []Value, types []Type) Op {
 // Clone returns a deep copy of r that belongs to no op. Values from outside r go
 // through mapping, which may be nil.
 func (r Region) Clone(mapping Mapping) Region {
-	if mapping == nil {
-		mapping = Mapping{}
-	}
-	c, clone := cloner{values: mapping}, r.m.NewRegion()
+	c, clone := r.m.startCloning(nil), r.m.NewRegion()
 	c.region(r, clone)
-	c.finish()
+	c.finish(mapping)
 	return clone
 }
 
-// A cloner copies structure first and operands last, since a use may precede its definition.
+// bareCopy returns an op like op, in no block and without operands or regions.
+func (op Op) bareCopy(loc Loc) Op {
+	m, from := op.m, op.data()
+	clone := Op{m, m.ops.alloc(1)}
+	results := span{m.values.alloc(int(from.results.n)), from.results.n}
+	*m.ops.at(clone.id) = opData{kind: from.kind, props: from.props, attrs: from.attrs, loc: loc, results: results}
+	for i := range results.n {
+		*m.values.at(results.first + i) = valueData{typ: m.values.at(from.results.first + i).typ, op: clone.id, index: i}
+	}
+	return clone
+}
+
+// A cloner copies structure first and operands last, since a use may precede its
+// definition. A module has one, whose tables are empty between copies.
 type cloner struct {
-	values Mapping
-	blocks map[int32]int32
-	pairs  [][2]Op
+	m                   *Module
+	loc                 Loc
+	relocates           bool    // the copies get loc, not the locations of their originals
+	copyOf              []int32 // by value id
+	values, blocks, ops []copied
+}
+
+type copied struct{ from, to int32 }
+
+func (m *Module) startCloning(loc *Loc) *cloner {
+	c := &m.cloner
+	if c.m, c.relocates = m, loc != nil; c.relocates {
+		c.loc = *loc
+	}
+	if n := int(m.values.n); n > len(c.copyOf) {
+		c.copyOf = make([]int32, 2*n)
+	}
+	return c
+}
+
+func (c *cloner) locate(original Loc) Loc {
+	if c.relocates {
+		return c.loc
+	}
+	return original
 }
 
 func (c *cloner) op(op Op) Op {
-	m, from := op.m, op.data()
-	clone := Op{m, m.ops.alloc(1)}
-	*m.ops.at(clone.id) = opData{kind: from.kind, props: from.props, attrs: from.attrs, loc: from.loc}
-	clone.copyResults(op)
-	for i := 0; c.values != nil && i < op.NumResults(); i++ {
-		c.values[op.Result(i)] = clone.Result(i)
+	clone := op.bareCopy(c.locate(op.Loc()))
+	for i := range op.NumResults() {
+		c.values = append(c.values, copied{op.Result(i).id, clone.Result(i).id})
 	}
-	clone.addRegions(op.NumRegions())
-	for i := range op.NumRegions() {
-		c.region(op.Region(i), clone.Region(i))
-	}
-	c.pairs = append(c.pairs, [2]Op{op, clone})
+	c.regions(op, clone)
+	c.ops = append(c.ops, copied{op.id, clone.id})
 	return clone
+}
+
+func (c *cloner) regions(from, to Op) {
+	to.addRegions(from.NumRegions())
+	for i := range from.NumRegions() {
+		c.region(from.Region(i), to.Region(i))
+	}
 }
 
 func (c *cloner) region(from, to Region) {
 	// Nothing is in the module yet, so its listener has nothing to hear.
-	defer from.m.SetListener(from.m.SetListener(nil))
-	if c.blocks == nil {
-		c.blocks = map[int32]int32{}
-	}
-	for _, b := range from.Blocks() {
-		clone := to.AddBlock(nil)
-		c.blocks[b.id] = clone.id
-		for _, arg := range b.Args() {
-			c.values[arg] = clone.AddArg(arg.Type(), arg.Loc())
+	defer c.m.SetListener(c.m.SetListener(nil))
+	for i := range from.NumBlocks() {
+		b, clone := from.Block(i), to.AddBlock(nil)
+		c.blocks = append(c.blocks, copied{b.id, clone.id})
+		clone.data().args = make([]blockArg, 0, b.NumArgs())
+		for _, arg := range b.data().args {
+			c.values = append(c.values, copied{arg.value, clone.AddArg(Value{c.m, arg.value}.Type(), c.locate(arg.loc)).id})
 		}
 		for op := range b.Ops() {
 			c.op(op).link(AtEnd(clone))
@@ -97,30 +159,43 @@ func (c *cloner) region(from, to Region) {
 	}
 }
 
-// copyResults gives a new op results of the types that like's have.
-func (op Op) copyResults(like Op) {
-	m, from := op.m, like.data().results
-	results := span{m.values.alloc(int(from.n)), from.n}
-	for i := range from.n {
-		*m.values.at(results.first + i) = valueData{typ: m.values.at(from.first + i).typ, op: op.id, index: i}
+// finish links operands and successors, and adds the copied values to mapping unless that is nil.
+func (c *cloner) finish(mapping Mapping) {
+	m := c.m
+	for _, v := range c.values {
+		c.copyOf[v.from] = v.to
 	}
-	op.data().results = results
+	var room [8]Value
+	for _, pair := range c.ops {
+		op, operands := Op{m, pair.from}, room[:0]
+		for i := range op.NumOperands() {
+			if v := op.Operand(i); c.copyOf[v.id] != 0 {
+				operands = append(operands, Value{m, c.copyOf[v.id]})
+			} else {
+				operands = append(operands, mapping.Of(v))
+			}
+		}
+		Op{m, pair.to}.linkOperands(operands)
+	}
+	if len(m.successors) > 0 {
+		c.linkSuccessors()
+	}
+	for _, v := range c.values {
+		if c.copyOf[v.from] = 0; mapping != nil {
+			mapping[Value{m, v.from}] = Value{m, v.to}
+		}
+	}
+	c.values, c.blocks, c.ops = c.values[:0], c.blocks[:0], c.ops[:0]
 }
 
-func (c *cloner) finish() {
-	var room [8]Value
-	for _, pair := range c.pairs {
-		op, clone := pair[0], pair[1]
-		operands := room[:0]
-		for i := range op.NumOperands() {
-			operands = append(operands, c.values.Of(op.Operand(i)))
-		}
-		clone.linkOperands(operands)
-		for _, id := range op.m.successors[op.id] {
-			if to, ok := c.blocks[id]; ok {
-				id = to
-			}
-			op.m.successors[clone.id] = append(op.m.successors[clone.id], id)
+func (c *cloner) linkSuccessors() {
+	copyOf := make(map[int32]int32, len(c.blocks))
+	for _, b := range c.blocks {
+		copyOf[b.from] = b.to
+	}
+	for _, op := range c.ops {
+		for _, id := range c.m.successors[op.from] {
+			c.m.successors[op.to] = append(c.m.successors[op.to], cmp.Or(copyOf[id], id))
 		}
 	}
 }

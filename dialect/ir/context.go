@@ -10,6 +10,7 @@ import (
 // A Registry is a frozen set of dialects. It always holds the builtin dialect.
 type Registry struct {
 	dialects map[string]*Dialect
+	sorted   []*Dialect // by name
 	defs     []*OpDef
 	kinds    map[string]int32
 }
@@ -32,21 +33,21 @@ func NewRegistry(dialects ...*Dialect) *Registry {
 			r.defs = append(r.defs, def)
 		}
 	}
+	r.sorted = slices.SortedFunc(maps.Values(r.dialects), func(a, b *Dialect) int { return strings.Compare(a.Name, b.Name) })
 	return r
 }
 
 // Dialects lists the dialects by name.
-func (r *Registry) Dialects() []*Dialect {
-	return slices.SortedFunc(maps.Values(r.dialects), func(a, b *Dialect) int { return strings.Compare(a.Name, b.Name) })
-}
+func (r *Registry) Dialects() []*Dialect { return slices.Clone(r.sorted) }
 
 // DialectOf returns the dialect that a name such as "sdy.sharding" starts with, or nil.
 func (r *Registry) DialectOf(name string) *Dialect {
-	prefix, _, ok := strings.Cut(name, ".")
-	if !ok {
-		return nil
+	for _, d := range r.sorted {
+		if n := len(d.Name); len(name) > n && name[n] == '.' && name[:n] == d.Name {
+			return d
+		}
 	}
-	return r.dialects[prefix]
+	return nil
 }
 
 // Def returns the row of the named op, or nil.
@@ -62,12 +63,18 @@ type Context struct {
 	unknown  map[string]int32 // the kinds of unregistered ops
 	defaults map[*PropDef]Attr
 
-	table map[string]printable // everything interned, by key
-	types []Type               // by id
-	attrs []Attr               // by id
-	key   []byte               // scratch
+	keys     keyTable
+	interned []printable // by the number of its key
+	types    []Type      // by id
+	attrs    []Attr      // by id
+	key      []byte      // scratch
+	speller  Printer     // scratch
+	edits    [128]dictEdit
+
+	// These are asked for too often to look up.
 	empty *DictAttr
-	edits [128]dictEdit
+	unit  *UnitAttr
+	ints  [65]*IntType // signless, by width
 
 	longTuples bool // whether the printer must look for tuples to give an alias
 }
@@ -79,21 +86,11 @@ func NewContext(reg *Registry) *Context {
 		defs:     slices.Clip(reg.defs),
 		unknown:  map[string]int32{},
 		defaults: map[*PropDef]Attr{},
-		table:    map[string]printable{},
 		types:    []Type{nil},
 		attrs:    []Attr{nil},
 	}
-	c.empty = c.DictAttr(nil)
+	c.empty, c.unit = c.DictAttr(nil), InternAttr(c, &UnitAttr{})
 	return c
-}
-
-// reserve makes room for n types and attributes, which costs less than growing to that.
-func (c *Context) reserve(n int) {
-	if n > 4*len(c.table) {
-		table := make(map[string]printable, n)
-		maps.Copy(table, c.table)
-		c.table = table
-	}
 }
 
 // Registry returns the dialects that c knows.

@@ -51,7 +51,7 @@ func (c *Context) DenseAttr(t *TensorType, data []byte) (*DenseAttr, error) {
 	// The key holds a checksum, so as not to copy the data. Collisions take the next key.
 	sum := int64(crc32.ChecksumIEEE(data))
 	for attempt := int64(0); ; attempt++ {
-		a := intern(c, keyOfInt(keyOfInt(keyOf(c.newKey(keyDense), t), sum), attempt), func() *DenseAttr {
+		a := intern(c, keyOfInt(keyOfInt(keyOf(c.newKey(keyDense), t), sum), attempt), func(string) *DenseAttr {
 			a := &DenseAttr{typ: t, data: data}
 			a.nest(t)
 			a.weight += 2 * int64(len(data))

@@ -25,18 +25,20 @@ func (c *Context) DictAttr(entries []NamedAttr) *DictAttr {
 		return c.empty // without a write, so printers may ask for it
 	}
 	var room [8]NamedAttr
-	sorted := append(room[:0], entries...)
+	var endRoom [8]int
+	sorted, ends := append(room[:0], entries...), endRoom[:0] // where each name ends in the key
 	sortEntries(sorted)
 	kept, key := sorted[:0], c.newKey(keyDict)
 	for i, e := range sorted {
 		if e.Value != nil && (i+1 == len(sorted) || sorted[i+1].Name != e.Name) {
-			kept, key = append(kept, e), keyOf(keyOfString(key, e.Name), e.Value)
+			key = keyOfString(keyOf(key, e.Value), e.Name)
+			kept, ends = append(kept, e), append(ends, len(key))
 		}
 	}
-	return intern(c, key, func() *DictAttr {
+	return intern(c, key, func(key string) *DictAttr {
 		d := &DictAttr{ctx: c, entries: make([]NamedAttr, len(kept))}
 		for i, e := range kept {
-			d.entries[i] = NamedAttr{strings.Clone(e.Name), e.Value}
+			d.entries[i] = NamedAttr{key[ends[i]-len(e.Name) : ends[i]], e.Value}
 			d.nest(e.Value)
 		}
 		return d

@@ -67,7 +67,9 @@ func (op Op) link(at InsertPoint) {
 	}
 	d.order = low + (high-low)/2
 	b.ordered = b.ordered && low < d.order && d.order < high
-	op.indexSymbol()
+	if m.ctx.defs[d.kind].Traits&(Symbol|Unregistered) != 0 {
+		op.indexSymbol()
+	}
 	if m.listener != nil {
 		m.listener.Inserted(op)
 	}

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync/atomic"
 )
 
@@ -96,11 +97,11 @@ func InternType[T Type](c *Context, t T) T { return internByText(c, keyType, t) 
 func InternAttr[T Attr](c *Context, a T) T { return internByText(c, keyAttr, a) }
 
 func internByText[T printable](c *Context, tag byte, x T) T {
-	p := Printer{buf: append(c.key[:0], tag)}
-	x.Print(&p)
-	return intern(c, p.buf, func() T {
-		text := string(p.buf[1:])
-		x.base().text.Store(&text)
+	p := &c.speller
+	*p = Printer{buf: c.newKey(tag)}
+	x.Print(p)
+	return intern(c, p.buf, func(key string) T {
+		x.base().text.Store(new(key[1:]))
 		return x
 	})
 }
@@ -142,25 +143,36 @@ func keyOf(key []byte, x printable) []byte {
 	return binary.AppendUvarint(key, uint64(x.base().id))
 }
 
-// intern returns what key stands for, which create makes the first time.
-func intern[T printable](c *Context, key []byte, create func() T) T {
+// intern returns what key stands for, which create makes the first time. It is given
+// a copy of the key, which it may keep parts of.
+func intern[T printable](c *Context, key []byte, create func(key string) T) T {
 	c.key = key
-	if x, ok := c.table[string(key)]; ok {
+	at, isNew := c.keys.number(key)
+	if isNew {
+		c.interned = append(roomy(c.interned), nil)
+	} else if x := c.interned[at]; x != nil {
 		return x.(T)
 	}
-	owned := string(key) // create may build other keys
-	x := create()
+	x := create(c.keys.keys[at])
 	n := x.base()
 	n.self = x
-	n.weight += int64(len(owned))
+	n.weight += int64(len(key))
 	switch x := n.self.(type) {
 	case Type:
 		n.id = int32(len(c.types))
 		c.types = append(c.types, x)
 	case Attr:
 		n.id = int32(len(c.attrs))
-		c.attrs = append(c.attrs, x)
+		c.attrs = append(roomy(c.attrs), x)
 	}
-	c.table[owned] = x
+	c.interned[at] = x
 	return x
+}
+
+// roomy doubles the capacity of a full slice. By itself, append grows a long one by too little.
+func roomy[T any](list []T) []T {
+	if len(list) == cap(list) {
+		return slices.Grow(list, len(list))
+	}
+	return list
 }

@@ -67,7 +67,7 @@ func (c *Context) locAttr(f locFields) *LocAttr {
 	for _, n := range f.span {
 		key = keyOfInt(key, n)
 	}
-	return intern(c, key, func() *LocAttr {
+	return intern(c, key, func(string) *LocAttr {
 		l := &LocAttr{locFields: f}
 		l.name, l.children = strings.Clone(f.name), adopt(&l.interned, f.children)
 		if f.metadata != nil {

@@ -72,6 +72,9 @@ type blockData struct {
 	first, last int32
 	ordered     bool
 	args        []blockArg
+	// symbols is kept as ops are linked and renamed, so a look-up never walks the block. It
+	// has more than one op only while a name is duplicated, and its slices never change.
+	symbols map[string][]int32
 }
 
 type blockArg struct {
@@ -95,8 +98,8 @@ type Module struct {
 	uses       pages[useData]
 	blocks     pages[blockData]
 	regions    pages[regionData]
-	successors map[int32][]int32     // by op; few ops have any
-	symbols    map[symbolKey][]int32 // more than one op only while a name is duplicated
+	successors map[int32][]int32 // by op; few ops have any
+	cloner     cloner
 
 	listener Listener
 	warnings []*Error
@@ -110,7 +113,7 @@ func NewModule(c *Context) *Module {
 }
 
 func newStorage(c *Context, src *source) *Module {
-	return &Module{ctx: c, source: src, successors: map[int32][]int32{}, symbols: map[symbolKey][]int32{}}
+	return &Module{ctx: c, source: src, successors: map[int32][]int32{}}
 }
 
 // wrap makes the root of m around body.
@@ -140,15 +143,12 @@ func (m *Module) Clone() *Module {
 		ctx: m.ctx, source: m.source, root: m.root,
 		ops: m.ops.clone(), values: m.values.clone(), uses: m.uses.clone(),
 		blocks: m.blocks.clone(), regions: m.regions.clone(),
-		successors: maps.Clone(m.successors), symbols: maps.Clone(m.symbols), // the elements of their slices never change
-		warnings: slices.Clone(m.warnings),
-	}
-	for key, ids := range c.symbols {
-		c.symbols[key] = slices.Clip(ids)
+		successors: maps.Clone(m.successors), // its slices never change
+		warnings:   slices.Clone(m.warnings),
 	}
 	for id := range c.blocks.n {
 		b := c.blocks.at(id)
-		b.args = slices.Clone(b.args)
+		b.args, b.symbols = slices.Clone(b.args), maps.Clone(b.symbols)
 	}
 	for id := range c.regions.n {
 		r := c.regions.at(id)

@@ -247,12 +247,10 @@ func (op Op) SetSuccessors(blocks []Block) {
 func (op Op) Block() Block { return op.m.block(op.data().block) }
 
 // Parent is the op whose region holds op, or the zero Op.
-func (op Op) Parent() Op {
-	if b := op.Block(); b.Valid() {
-		return b.Parent()
-	}
-	return Op{}
-}
+func (op Op) Parent() Op { return op.m.op(op.m.parentOf(op.data())) }
+
+// parentOf needs no tests, since the unused entry 0 of each arena leads to entry 0 of the next.
+func (m *Module) parentOf(d *opData) int32 { return m.regions.at(m.blocks.at(d.block).region).op }
 
 // Contains reports whether other is op or is nested in it.
 func (op Op) Contains(other Op) bool {

@@ -148,8 +148,8 @@ const (
 	// SymbolTable ops hold symbols with distinct names.
 	SymbolTable
 	// SelfContained ops verify and print by their own types and attributes, the ops around
-	// them and symbols, never by the ops that define or use their values. Of like
-	// ops without regions in one block, the verifier then checks only the first.
+	// them and symbols, and by their regions, never by the ops that define or use their
+	// values. Of like ops in one block, the verifier then need check only the first.
 	SelfContained
 	// Unregistered ops belong to no known dialect.
 	Unregistered

@@ -77,7 +77,6 @@ func (p *Parser) run(parse func()) (err error) {
 // Parse reads a module and verifies it. Text that is not one module op is put
 // inside one. The error is an [*Error], or several joined.
 func Parse(c *Context, src Source) (*Module, error) {
-	c.reserve(min(len(src.Text)/400, 1<<14))
 	p := newParser(c, src)
 	if err := p.run(p.file); err != nil {
 		return nil, err

@@ -5,11 +5,8 @@ import "strings"
 // Attr reads an attribute.
 func (p *Parser) Attr() Attr {
 	var spelling string
-	if open := p.pos; p.peek() == '{' || p.peek() == '#' {
-		if p.peek() == '#' {
-			open = p.scan(open+1, identChar)
-		}
-		if c := p.at(open); c == '{' || c == '<' {
+	if p.peek() == '#' {
+		if open := p.scan(p.pos+1, identChar); p.at(open) == '<' {
 			spelling = p.src[p.pos:max(p.pos, p.bracketEnd(open, maxSpelling))]
 		}
 		if a := p.spelledAttrs[spelling]; a != nil {

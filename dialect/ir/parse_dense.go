@@ -128,7 +128,7 @@ func (p *Parser) resource() Attr {
 	if b.serial == 0 {
 		b.serial = len(p.ctx.attrs)
 	}
-	return intern(p.ctx, keyOfInt(keyOf(p.ctx.newKey(keyResource), t), int64(b.serial)), func() *ResourceAttr {
+	return intern(p.ctx, keyOfInt(keyOf(p.ctx.newKey(keyResource), t), int64(b.serial)), func(string) *ResourceAttr {
 		a := &ResourceAttr{typ: t, blob: b}
 		a.volatile = true // the printer must see it, to print its blob
 		return a

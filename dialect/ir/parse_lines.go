@@ -26,8 +26,8 @@ type valueSpelling struct {
 type lineScanner struct {
 	text
 	pos     int
-	keys    map[string]int32
-	lastKey int32
+	keys    keyTable
+	dropped int // keys of earlier tables
 	key     []byte
 	names   []valueSpelling // spare room for those of the next lines
 }
@@ -79,15 +79,11 @@ func (s *lineScanner) line(start, end int, located bool) line {
 		names = append(names, valueSpelling{int32(name), int32(at), number})
 	}
 	s.key, s.names = key, names[len(names):]
-	id, seen := s.keys[string(key)]
-	if !seen {
-		if len(s.keys) == maxLines {
-			clear(s.keys)
-		}
-		s.lastKey++
-		id, s.keys[string(key)] = s.lastKey, s.lastKey
+	if len(s.keys.keys) == maxLines {
+		s.keys, s.dropped = keyTable{}, s.dropped+maxLines
 	}
-	return line{int32(start), int32(end), id, names}
+	n, _ := s.keys.number(key)
+	return line{int32(start), int32(end), int32(s.dropped + n), names}
 }
 
 func bit(b bool) byte {
@@ -105,7 +101,7 @@ type lineQueue struct {
 
 // start begins to scan src. The caller must call stop in the end.
 func (q *lineQueue) start(src string) (stop func()) {
-	s := &lineScanner{text: text{src}, keys: map[string]int32{}}
+	s := &lineScanner{text: text{src}}
 	if q.more = s.batch; len(src) < longText {
 		return func() {}
 	}

@@ -32,7 +32,7 @@ func (p *Parser) freshOp(l *line, block Block) Op {
 		p.FailAt(start, "%s has %s, but %d are named", def.Name, plural(op.NumResults(), "result"), bound)
 	}
 	// Each use of an alias has to be charged for.
-	if l != nil && p.tokenEnd == int(l.end) && p.expanded == expanded && len(def.Regions)+op.NumRegions() == 0 && p.m.successors[op.id] == nil {
+	if l != nil && p.tokenEnd == int(l.end) && p.expanded == expanded {
 		p.keepModel(l, op, len(p.results)-base)
 	}
 	next := op.data().results.first

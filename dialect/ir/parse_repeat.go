@@ -2,7 +2,7 @@ package ir
 
 import "slices"
 
-// A model is an op without regions, for others to be made like it. A program repeats
+// A model is an op on one line, for others to be made like it. A program repeats
 // its layers, so most lines differ from an earlier one only in their value names.
 // The parser makes such an op from that line's, without running the op's hooks again.
 type model struct {
@@ -45,25 +45,38 @@ func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
 		operands = append(operands, v)
 	}
 
-	op = Op{p.m, p.m.ops.alloc(1)}
-	d, like := p.m.ops.at(op.id), model.op.data()
-	d.kind, d.loc, d.props, d.attrs = like.kind, locAt(p.pos), like.props, like.attrs
-	op.linkOperands(operands)
-	op.copyResults(model.op)
-	op.link(AtEnd(block))
 	if model.named {
 		name := l.names[0]
-		d.loc = locAt(int(name.end + model.gap))
-		p.defineAt(p.slotOf(name), p.spelling(name), p.Pos(), d.results)
+		op = model.op.repeat(AtEnd(block), locAt(int(name.end+model.gap)), operands)
+		p.defineAt(p.slotOf(name), p.spelling(name), p.Pos(), op.data().results)
+	} else {
+		op = model.op.repeat(AtEnd(block), locAt(p.pos), operands)
 	}
 	p.advance(int(l.end))
 	return op, true
 }
 
+// onlyImplies reports whether each region of op, if it has any, is a small one that
+// uses no outer value and that op's syntax implies, so that all of it has op's location.
+func onlyImplies(op Op) bool {
+	for _, r := range op.Regions() {
+		if _, small := op.m.appendRegionShape(nil, r.data()); !small ||
+			slices.ContainsFunc(r.Entry().Args(), func(arg Value) bool { return arg.Loc() != op.Loc() }) {
+			return false
+		}
+		for inner := range r.Entry().Ops() {
+			if inner.Loc() != op.Loc() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // keepModel records op, whose text was l, if the names on that are the results'
 // and then one for each operand. The results must not be named yet.
 func (p *Parser) keepModel(l *line, op Op, resultNames int) {
-	if resultNames > 1 || len(l.names) != resultNames+op.NumOperands() {
+	if resultNames > 1 || len(l.names) != resultNames+op.NumOperands() || op.m.successors[op.id] != nil || !onlyImplies(op) {
 		return
 	}
 	m := &model{op: op, defaultDialect: p.defaultDialect, named: resultNames == 1}

@@ -131,10 +131,7 @@ func (p *Parser) defineAt(s slot, name string, pos Pos, values span) {
 		panic(syntaxError{err})
 	}
 	*p.valuesAt(s) = values
-	if len(p.defined) == cap(p.defined) { // append grows a long slice by too little
-		p.defined = slices.Grow(p.defined, len(p.defined))
-	}
-	p.defined = append(p.defined, s)
+	p.defined = append(roomy(p.defined), s)
 	if len(p.forward) > 0 {
 		for _, use := range p.forward[name] {
 			use.placeholder.ReplaceUses(p.Resolve(use.ref, use.placeholder.Type()))

@@ -23,8 +23,9 @@ type Printer struct {
 	tuples         *tupleAliases
 	blobs          []*blob
 
-	templates map[opShape]*template
-	recording bool // buf holds all of an op that may become a template
+	shapes    shapeTable
+	templates []*template // by shape
+	recording bool        // buf holds all of an op that may become a template
 	mentions  []mention
 }
 

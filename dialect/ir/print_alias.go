@@ -112,7 +112,7 @@ func (p *Printer) defineTuples(root Op) {
 	p.tuples = &tupleAliases{numbers: map[*TupleType]int{}}
 	rehearsal := *p
 	rehearsal.buf, rehearsal.w = nil, io.Discard
-	rehearsal.op(root)
+	rehearsal.op(root, false)
 	for i, t := range p.tuples.order {
 		t.printBody(p.alias("!tuple", i).Text(" = "))
 		p.Newline()

@@ -1,8 +1,8 @@
 package ir
 
 import (
-	"maps"
 	"runtime"
+	"slices"
 )
 
 const (
@@ -18,7 +18,7 @@ func (p *Printer) ops(b Block) {
 			p.inChunks(op)
 			return
 		}
-		p.Newline().op(op)
+		p.Newline().op(op, n >= firstShaped)
 	}
 }
 
@@ -70,7 +70,7 @@ func (p *Printer) inChunks(first Op) {
 		relays[i] = newRelay()
 		printer := &Printer{
 			w: relays[i], opts: p.opts, indent: p.indent, defaultDialect: p.defaultDialect,
-			names: p.names, locs: p.locs, templates: maps.Clone(p.templates),
+			names: p.names, locs: p.locs, shapes: shapeTable{keyTable: p.shapes.clone()}, templates: slices.Clone(p.templates),
 		}
 		go func() {
 			for k := i; k < len(starts); k += len(relays) {
@@ -97,7 +97,7 @@ func (p *Printer) inChunks(first Op) {
 func (p *Printer) chunk(first Op) (err error) {
 	defer first.recoverHook(&err)
 	for op, n := first, 0; op.Valid() && n < chunkOps; op, n = op.Next(), n+1 {
-		p.Newline().op(op)
+		p.Newline().op(op, true)
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 		p.defineTuples(op)
 	}
 	p.concurrent = p.tuples == nil // printing a tuple may give it an alias
-	p.op(op)
+	p.op(op, false)
 	p.Text("\n")
 	if opts.Locations {
 		p.locs.define(p, false)
@@ -63,9 +63,13 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 	return p.err
 }
 
-func (p *Printer) op(op Op) {
-	p.resultNames(op)
-	p.templated(op)
+// op writes op with its results and location. If shaped is set, it may be like others in its block.
+func (p *Printer) op(op Op, shaped bool) {
+	if p.resultNames(op); shaped {
+		p.templated(op)
+	} else {
+		p.opBody(op)
+	}
 	if p.locs != nil {
 		p.Text(" loc(")
 		p.locs.print(p, p.locs.of(op.Loc()))

@@ -20,44 +20,47 @@ type mention struct {
 
 // templated writes op as opBody does.
 func (p *Printer) templated(op Op) {
-	shape, ok := shapeOf(op)
-	if !ok || op.Def().Successors != 0 {
+	// Like regions in one block print alike, unless they have locations or numbers of their own.
+	if p.recording || op.NumRegions() > 0 && (p.opts.Generic || p.opts.Locations) {
 		p.opBody(op)
 		return
 	}
-	t, seen := p.templates[shape]
-	if t != nil {
-		done := 0
+	switch shape, isNew := p.shapes.of(op); {
+	case shape < 0:
+		p.opBody(op)
+	case isNew: // a shape that occurs only once is not worth a template
+		if p.templates = append(p.templates, nil); len(p.templates) == maxLines {
+			p.shapes, p.templates = shapeTable{}, nil
+		}
+		p.opBody(op)
+	case p.templates[shape] == nil:
+		p.record(op, &p.templates[shape])
+	default:
+		t, done := p.templates[shape], 0
 		for _, h := range t.holes {
 			p.Text(t.text[done:h.at]).Value(op.Operand(h.operand))
 			done = h.at
 		}
 		p.Text(t.text[done:])
-		return
 	}
-	if !seen { // a shape that occurs only once is not worth a template
-		if p.templates == nil || len(p.templates) == maxLines {
-			p.templates = map[opShape]*template{}
-		}
-		p.templates[shape] = nil
-		p.opBody(op)
-		return
-	}
+}
+
+// record writes op, and keeps its text if each name in that is one operand or belongs to op's regions.
+func (p *Printer) record(op Op, keep **template) {
 	start := len(p.buf)
 	p.mentions, p.recording = p.mentions[:0], true
 	p.opBody(op)
-	if p.recording && len(p.buf)-start <= maxLine {
-		p.keepTemplate(shape, op, start)
+	whole := p.recording
+	if p.recording = false; !whole || len(p.buf)-start > maxLine {
+		return
 	}
-	p.recording = false
-}
-
-// keepTemplate records the text of op, which starts at start, if each name in that is one operand.
-func (p *Printer) keepTemplate(shape opShape, op Op, start int) {
 	var t template
 	var text []byte
 	operands := op.Operands()
 	for _, m := range p.mentions {
+		if m.value.Block().Parent() == op {
+			continue
+		}
 		i := slices.Index(operands, m.value)
 		if i < 0 || slices.Contains(operands[i+1:], m.value) {
 			return
@@ -66,5 +69,5 @@ func (p *Printer) keepTemplate(shape opShape, op Op, start int) {
 		t.holes = append(t.holes, hole{len(text), i})
 	}
 	t.text = string(append(text, p.buf[start:]...))
-	p.templates[shape] = &t
+	*keep = &t
 }

@@ -8,12 +8,6 @@ import (
 // SymbolNameAttr is the property that names a [Symbol] op.
 const SymbolNameAttr = "sym_name"
 
-// The module indexes symbols as they are linked and renamed, so a look-up never walks a block.
-type symbolKey struct {
-	block int32
-	name  string
-}
-
 // SymbolName is the name of a [Symbol] op, and "" for any other.
 func (op Op) SymbolName() string {
 	if op.Is(Symbol | Unregistered) {
@@ -24,34 +18,41 @@ func (op Op) SymbolName() string {
 	return ""
 }
 
-func (op Op) symbolKey() (symbolKey, bool) {
-	key := symbolKey{op.data().block, op.SymbolName()}
-	return key, key.block != 0 && key.name != ""
-}
-
 func (op Op) indexSymbol() {
-	if key, ok := op.symbolKey(); ok {
-		op.m.symbols[key] = append(op.m.symbols[key], op.id)
+	if name := op.SymbolName(); name != "" && op.Block().Valid() {
+		b := op.Block().data()
+		if b.symbols == nil {
+			b.symbols = map[string][]int32{}
+		}
+		b.symbols[name] = append(slices.Clip(b.symbols[name]), op.id)
 	}
 }
 
 func (op Op) unindexSymbol() {
-	if key, ok := op.symbolKey(); ok {
-		op.m.symbols[key] = slices.DeleteFunc(slices.Clone(op.m.symbols[key]), func(id int32) bool { return id == op.id })
+	if name := op.SymbolName(); name != "" && op.Block().Valid() {
+		symbols := op.Block().data().symbols
+		symbols[name] = slices.DeleteFunc(slices.Clone(symbols[name]), func(id int32) bool { return id == op.id })
 	}
 }
 
 // LookupSymbol finds a symbol in the nearest [SymbolTable] that is op or holds
 // it. It returns the zero Op if there is none.
 func (op Op) LookupSymbol(name string) Op {
-	for op.Valid() && !op.Is(SymbolTable) {
-		op = op.Parent()
-	}
-	if !op.Valid() || op.NumRegions() == 0 {
+	if !op.Valid() {
 		return Op{}
 	}
-	if ids := op.m.symbols[symbolKey{op.Region(0).Entry().id, name}]; len(ids) > 0 {
-		return Op{op.m, ids[0]}
+	m, d := op.m, op.data()
+	for m.ctx.defs[d.kind].Traits&SymbolTable == 0 {
+		if d = m.ops.at(m.parentOf(d)); d.kind == 0 {
+			return Op{}
+		}
+	}
+	if d.regions.n > 0 {
+		if blocks := m.regions.at(d.regions.first).blocks; len(blocks) > 0 {
+			if ids := m.blocks.at(blocks[0]).symbols[name]; len(ids) > 0 {
+				return Op{m, ids[0]}
+			}
+		}
 	}
 	return Op{}
 }

@@ -22,8 +22,16 @@ func (c *Context) IntType(width int) *IntType { return c.intType("i", width) }
 func (c *Context) UintType(width int) *IntType { return c.intType("ui", width) }
 
 func (c *Context) intType(prefix string, width int) *IntType {
+	common := prefix == "i" && uint(width) < uint(len(c.ints))
+	if common && c.ints[width] != nil {
+		return c.ints[width]
+	}
 	key := keyOfInt(append(c.newKey(keyIntType), prefix[0]), int64(width))
-	return intern(c, key, func() *IntType { return &IntType{width: width, prefix: prefix} })
+	t := intern(c, key, func(string) *IntType { return &IntType{width: width, prefix: prefix} })
+	if common {
+		c.ints[width] = t
+	}
+	return t
 }
 
 // Width is the number of bits.
@@ -80,7 +88,7 @@ func (c *Context) SmallFloatType(f smallfloat.Format) *FloatType { return c.floa
 
 func (c *Context) floatType(width int, small smallfloat.Format) *FloatType {
 	key := append(c.newKey(keyFloatType), byte(width), byte(small))
-	return intern(c, key, func() *FloatType { return &FloatType{width: width, small: small} })
+	return intern(c, key, func(string) *FloatType { return &FloatType{width: width, small: small} })
 }
 
 // Width is the number of bits.
@@ -139,7 +147,7 @@ type ComplexType struct {
 
 // ComplexType returns the type of complex numbers whose parts have type elem.
 func (c *Context) ComplexType(elem Type) *ComplexType {
-	return intern(c, keyOf(c.newKey(keyComplex), elem), func() *ComplexType {
+	return intern(c, keyOf(c.newKey(keyComplex), elem), func(string) *ComplexType {
 		t := &ComplexType{elem: elem}
 		t.nest(elem)
 		return t
@@ -195,7 +203,7 @@ func (c *Context) tensorType(shape []int64, elem Type, encoding Attr, unranked b
 	for _, n := range shape {
 		key = keyOfInt(key, n)
 	}
-	return intern(c, key, func() *TensorType {
+	return intern(c, key, func(string) *TensorType {
 		t := &TensorType{ctx: c, shape: slices.Clip(slices.Clone(shape)), elem: elem, encoding: encoding, unranked: unranked, count: Dynamic}
 		if n, ok := countElements(shape); ok && !unranked && !slices.Contains(shape, Dynamic) {
 			t.count = n
@@ -294,7 +302,7 @@ type TupleType struct {
 
 // TupleType returns the tuple of elems.
 func (c *Context) TupleType(elems []Type) *TupleType {
-	return intern(c, keyOfAll(c.newKey(keyTuple), elems), func() *TupleType {
+	return intern(c, keyOfAll(c.newKey(keyTuple), elems), func(string) *TupleType {
 		t := &TupleType{}
 		t.elems = adopt(&t.interned, elems)
 		if len(elems) > longTuple {
@@ -324,7 +332,7 @@ type FuncType struct {
 
 // FuncType returns the type of a function.
 func (c *Context) FuncType(inputs, results []Type) *FuncType {
-	return intern(c, keyOfAll(keyOfAll(c.newKey(keyFunc), inputs), results), func() *FuncType {
+	return intern(c, keyOfAll(keyOfAll(c.newKey(keyFunc), inputs), results), func(string) *FuncType {
 		t := &FuncType{}
 		t.inputs, t.results = adopt(&t.interned, inputs), adopt(&t.interned, results)
 		return t

@@ -16,8 +16,8 @@ func (m *Module) Verify() error {
 
 // verify walks m, and leaves each op's own rules to a function.
 func (m *Module) verify(rules func(Op) error) error {
-	v := verifier{m: m, rules: rules, scopeOf: make([]int32, m.values.n), accepted: map[opShape]struct{}{}}
-	if err := v.op(m.Op()); err != nil {
+	v := verifier{m: m, rules: rules, scopeOf: make([]int32, m.values.n)}
+	if err := v.op(m.Op(), false); err != nil {
 		v.errs = append(v.errs, err)
 	}
 	if len(v.errs) == 1 {
@@ -37,52 +37,28 @@ type verifier struct {
 	rules func(Op) error
 	// scopeOf holds, for each value that may be used now, the id of the nearest
 	// isolated op around it; scope is that of the op being verified.
-	scopeOf  []int32
-	scope    int32
-	accepted map[opShape]struct{}
-	errs     []error
+	scopeOf []int32
+	scope   int32
+	shapes  shapeTable
+	errs    []error
 }
 
-// An opShape is all that a SelfContained op with few values verifies by.
-type opShape struct {
-	block, kind, props, attrs int32
-	operands                  int32
-	types                     [5]int32
-}
-
-func shapeOf(op Op) (s opShape, ok bool) {
-	d := op.data()
-	if op.Def().Traits&(SelfContained|Terminator|Symbol) != SelfContained || d.regions.n > 0 || int(d.operands.n+d.results.n) > len(s.types) {
-		return s, false
-	}
-	s = opShape{block: d.block, kind: d.kind, props: d.props, attrs: d.attrs, operands: d.operands.n}
-	for i := range d.operands.n {
-		s.types[i] = op.m.values.at(op.m.uses.at(d.operands.first + i).value).typ
-	}
-	for i := range d.results.n {
-		s.types[d.operands.n+i] = op.m.values.at(d.results.first + i).typ
-	}
-	return s, true
-}
-
-func (v *verifier) op(op Op) error {
+// op verifies op and its regions. If shaped is set, it spares the rules of an op like one that passed.
+func (v *verifier) op(op Op, shaped bool) error {
 	if err := v.operands(op); err != nil {
 		return err
 	}
 	if err := op.verifyPlace(); err != nil {
 		return err
 	}
-	shape, memoize := shapeOf(op)
-	if memoize {
-		if _, ok := v.accepted[shape]; ok {
+	// Only an op that fails leaves a shape behind that has not passed.
+	if shaped && len(v.errs) == 0 {
+		if n, isNew := v.shapes.of(op); n >= 0 && !isNew {
 			return nil
 		}
 	}
 	if err := v.rules(op); err != nil {
 		return err
-	}
-	if memoize {
-		v.accepted[shape] = struct{}{}
 	}
 	if op.Is(Isolated) {
 		defer func(outer int32) { v.scope = outer }(v.scope)
@@ -99,9 +75,11 @@ func (v *verifier) op(op Op) error {
 func (v *verifier) operands(op Op) error {
 	for i := range op.NumOperands() {
 		operand := op.Operand(i)
-		scope, def := v.scopeOf[operand.id], operand.Def()
-		switch {
-		case scope == v.scope:
+		scope := v.scopeOf[operand.id]
+		if scope == v.scope {
+			continue
+		}
+		switch def := operand.Def(); {
 		case scope != 0:
 			return op.Errorf("operand %d comes from outside %s, whose regions are isolated", i, v.m.op(v.scope).Name())
 		case def.Valid():
@@ -164,8 +142,8 @@ func (v *verifier) unordered(r Region, indices []int) error {
 
 func (v *verifier) block(b Block) error {
 	v.markArgs(b, v.scope)
-	for op := b.First(); op.Valid(); op = op.Next() {
-		if err := v.op(op); err != nil {
+	for op, n := b.First(), 0; op.Valid(); op, n = op.Next(), n+1 {
+		if err := v.op(op, n >= firstShaped); err != nil {
 			if b.Parent() != v.m.Op() || len(v.errs) == maxErrors-1 {
 				return err
 			}

@@ -1,0 +1,86 @@
+package ir
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+const (
+	maxShapeValues = 8 // operands and results of an op, or arguments of a block
+	maxShapeOps    = 8 // in a region
+	// firstShaped is how many ops at the start of a block get no shape. The many
+	// blocks that are no longer than that hold nothing twice.
+	firstShaped = 3
+)
+
+// A shapeTable numbers the shapes of ops. A shape is all that a small [SelfContained]
+// op verifies and prints by: its block, name, attributes and types, and what its regions hold.
+type shapeTable struct {
+	keyTable
+	key []byte
+}
+
+// of returns the number of op's shape, or -1 if op has none.
+func (t *shapeTable) of(op Op) (n int, isNew bool) {
+	d := op.data()
+	key, ok := op.m.appendShape(appendID(t.key[:0], d.block), d)
+	for i := int32(0); ok && i < d.regions.n; i++ {
+		key, ok = op.m.appendRegionShape(key, op.m.regions.at(d.regions.first+i))
+	}
+	if t.key = key; !ok {
+		return -1, false
+	}
+	return t.number(key)
+}
+
+func appendID(key []byte, id int32) []byte { return binary.LittleEndian.AppendUint32(key, uint32(id)) }
+
+func (m *Module) appendShape(key []byte, d *opData) (_ []byte, ok bool) {
+	def := m.ctx.defs[d.kind]
+	if def.Traits&(SelfContained|Symbol) != SelfContained || def.Successors != 0 || d.operands.n+d.results.n > maxShapeValues {
+		return key, false
+	}
+	key = appendID(appendID(appendID(key, d.kind), d.props), d.attrs)
+	key = appendID(key, d.regions.n<<8|d.operands.n<<4|d.results.n)
+	for i := range d.operands.n {
+		key = appendID(key, m.values.at(m.uses.at(d.operands.first+i).value).typ)
+	}
+	for i := range d.results.n {
+		key = appendID(key, m.values.at(d.results.first+i).typ)
+	}
+	return key, true
+}
+
+// appendRegionShape takes one short block of ops without regions, which use only earlier values of that block.
+func (m *Module) appendRegionShape(key []byte, r *regionData) (_ []byte, ok bool) {
+	if len(r.blocks) != 1 {
+		return key, false
+	}
+	b := m.blocks.at(r.blocks[0])
+	if len(b.args) > maxShapeValues {
+		return key, false
+	}
+	var room [2 * maxShapeValues]int32
+	defined := room[:0]
+	key = append(key, byte(len(b.args)))
+	for _, arg := range b.args {
+		key, defined = appendID(key, m.values.at(arg.value).typ), append(defined, arg.value)
+	}
+	for id, n := b.first, 0; id != 0; id, n = m.ops.at(id).next, n+1 {
+		d := m.ops.at(id)
+		if key, ok = m.appendShape(key, d); !ok || n == maxShapeOps || d.regions.n > 0 || m.successors[id] != nil {
+			return key, false
+		}
+		for i := range d.operands.n {
+			place := slices.Index(defined, m.uses.at(d.operands.first+i).value)
+			if place < 0 {
+				return key, false
+			}
+			key = append(key, byte(place))
+		}
+		for i := range d.results.n {
+			defined = append(defined, d.results.first+i)
+		}
+	}
+	return appendID(key, 0), true // which is no op's kind
+}
