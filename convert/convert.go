@@ -97,8 +97,9 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) error {
 	d := &driver{
 		Conversion: c, mode: mode, root: root, forward: map[ir.Value]ir.Op{},
 		work: make([]ir.Op, 0, m.NumOpIDs()),
-		// There is room for as many new ops and values as old ones.
-		ops: make([]opInfo, m.NumOpIDs(), 2*m.NumOpIDs()), values: make([]valueInfo, m.NumValueIDs(), 2*m.NumValueIDs()),
+		// There is room for half as many new ops and values as old ones.
+		ops: make([]opInfo, m.NumOpIDs(), m.NumOpIDs()*3/2), values: make([]valueInfo, m.NumValueIDs(), m.NumValueIDs()*3/2),
+		operands: make([]ir.Value, 0, m.NumOpIDs()*3/2),
 	}
 	rw := &Rewriter{d: d}
 	patterns := make([]rewrite.Pattern, len(c.Patterns))
@@ -110,8 +111,7 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) error {
 	}
 	d.matcher = rewrite.NewMatcher(ctx, m, rewrite.NewSet(patterns...))
 
-	work := d.unsettled()
-	d.remember(work)
+	work := d.remember()
 	limit := 100_000 + 100*len(work) // patterns that multiply ops must not reach maxRounds
 	for round := 1; len(work) > 0; round++ {
 		for _, op := range work {
@@ -142,24 +142,35 @@ func (d *driver) unsettled() []ir.Op {
 	return ops
 }
 
-// remember records the types and operands that the conversion starts from.
-func (d *driver) remember(ops []ir.Op) {
-	d.operands = make([]ir.Value, 0, 2*len(ops))
-	for _, op := range ops {
-		info := d.op(op)
-		info.first, info.numOperands = int32(len(d.operands)), int32(op.NumOperands())
+// remember records the types and operands that the conversion starts from, and lists the ops to visit first.
+func (d *driver) remember() []ir.Op {
+	open := !d.root.Is(ir.Isolated) // so operands may come from outside
+	for op := range d.root.Walk() {
+		if op == d.root {
+			continue
+		}
+		d.work = append(d.work, op)
+		d.ops[op.ID()] = opInfo{first: int32(len(d.operands)), numOperands: int32(op.NumOperands())}
 		for i := range op.NumOperands() {
 			v := op.Operand(i)
-			d.operands, d.value(v).original = append(d.operands, v), v.Type()
+			if d.operands = append(d.operands, v); open {
+				d.value(v).original = v.Type()
+			}
 		}
 		for i := range op.NumResults() {
 			d.value(op.Result(i)).original = op.Result(i).Type()
 		}
-		for i := range op.NumRegions() {
-			for r, j := op.Region(i), 0; j < r.NumBlocks(); j++ {
-				for b, k := r.Block(j), 0; k < b.NumArgs(); k++ {
-					d.value(b.Arg(k)).original = b.Arg(k).Type()
-				}
+		d.rememberArgs(op)
+	}
+	d.rememberArgs(d.root)
+	return d.work
+}
+
+func (d *driver) rememberArgs(op ir.Op) {
+	for i := range op.NumRegions() {
+		for r, j := op.Region(i), 0; j < r.NumBlocks(); j++ {
+			for b, k := r.Block(j), 0; k < b.NumArgs(); k++ {
+				d.value(b.Arg(k)).original = b.Arg(k).Type()
 			}
 		}
 	}

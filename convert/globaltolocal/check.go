@@ -9,6 +9,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 const reshardRemedy = "; add the collectives that reshard it, or run --sdy-partition, which does"
@@ -20,16 +21,28 @@ type checker struct {
 	rules    *rule.Table
 	set      tileSet
 	verdicts map[opKey][]rule.Partial // of the ops that Check has accepted
+	recent   [1024]laidOut
 	// mesh is the first that the current function spreads a value on.
 	mesh    *sdy.Mesh
 	meshRef sdy.MeshRef
 }
 
-// An opKey is all that Check reads of an op without regions or unreduced operands.
+// An opKey is all that Check reads of an op without unreduced operands, if it has no
+// regions or is a reduce of one input.
 type opKey struct {
 	kind, operands, props int32
 	tiles                 [5]int32
 	rule                  *rule.Rule
+	by                    rule.Combiner
+}
+
+// A laidOut is the tile of an op with one result. Only the other fields decide on that.
+type laidOut struct {
+	kind         int
+	props, attrs *ir.DictAttr
+	typ          ir.Type
+	tile         *tile
+	mesh         *sdy.Mesh // the function's, which the op has been held against
 }
 
 func check(ctx context.Context, m *ir.Module, rules *rule.Table) (*plan, error) {
@@ -77,14 +90,32 @@ func (c *checker) layOut(op ir.Op) error {
 	if op.Is(ir.Symbol) {
 		c.mesh = nil
 	}
+	if op.NumResults() != 1 || op.NumRegions() > 0 {
+		return c.layOutAfresh(op)
+	}
+	v := op.Result(0)
+	now := laidOut{kind: op.Kind(), props: op.Props(), attrs: op.Attrs(), typ: v.Type(), mesh: c.mesh}
+	like := &c.recent[uint(((now.kind*31+now.props.ID())*31+now.attrs.ID())*31+now.typ.ID())%uint(len(c.recent))]
+	if now.tile = like.tile; now != *like {
+		if err := c.layOutAfresh(op); err != nil {
+			return err
+		}
+		now.tile, now.mesh = c.tile(v), c.mesh
+		*like = now
+	}
+	c.tiles[v.ID()] = now.tile
+	return nil
+}
+
+func (c *checker) layOutAfresh(op ir.Op) error {
 	for i := range op.NumResults() {
 		if err := c.define(op, op.Result(i)); err != nil {
 			return op.Errorf("result %d: %w", i, err)
 		}
 	}
 	for i := range op.NumRegions() {
-		for _, block := range op.Region(i).Blocks() {
-			for j := range block.NumArgs() {
+		for r, k := op.Region(i), 0; k < r.NumBlocks(); k++ {
+			for block, j := r.Block(k), 0; j < block.NumArgs(); j++ {
 				if err := c.define(op, block.Arg(j)); err != nil {
 					return op.Errorf("argument %d: %w", j, err)
 				}
@@ -180,6 +211,11 @@ func (c *checker) computation(op ir.Op) error {
 	key := opKey{kind: int32(op.Kind()), operands: int32(n)}
 	var mesh *sdy.Mesh
 	reusable := op.NumRegions() == 0 && n+op.NumResults() <= len(key.tiles)
+	if reduce, ok := ir.As[stablehlo.ReduceOp](op); ok {
+		if by := rule.BodyCombiners(reduce.Body()); len(by) == 1 {
+			reusable, key.by = true, by[0]
+		}
+	}
 	for i := range n + op.NumResults() {
 		var t *tile
 		if i < n {

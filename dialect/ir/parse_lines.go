@@ -12,6 +12,7 @@ const (
 // A line is text that may be one whole op, up to its location.
 type line struct {
 	start, end int32
+	next       int32 // where the next op starts, or 0 if a location comes first
 	key        int32 // the same for lines that differ only in their value names
 	names      []valueSpelling
 }
@@ -83,7 +84,11 @@ func (s *lineScanner) line(start, end int, located bool) line {
 		s.keys, s.dropped = keyTable{}, s.dropped+maxLines
 	}
 	n, _ := s.keys.number(key)
-	return line{int32(start), int32(end), int32(s.dropped + n), names}
+	l := line{start: int32(start), end: int32(end), key: int32(s.dropped + n), names: names}
+	if !located {
+		l.next = int32(s.pos)
+	}
+	return l
 }
 
 func bit(b bool) byte {

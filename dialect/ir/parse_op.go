@@ -5,10 +5,15 @@ import (
 	"strings"
 )
 
-// op reads an op and appends it to block.
+// op reads an op and appends it to block. It goes on through a run of repeated
+// lines, whose text it then need not even load.
 func (p *Parser) op(block Block) {
 	l := p.lines.at(p.pos)
 	op, ok := p.repeat(l, block)
+	for ok && l.next != 0 {
+		l = p.lines.at(p.pos)
+		op, ok = p.repeat(l, block)
+	}
 	if !ok {
 		op = p.freshOp(l, block)
 	}

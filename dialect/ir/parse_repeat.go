@@ -13,8 +13,8 @@ type model struct {
 	operands       []operandPlace
 }
 
-// An operandPlace is which name on a line gives an operand, and which of that name's values.
-type operandPlace struct{ name, index int32 }
+// An operandPlace is which name on a line gives an operand, which of that name's values, and its type.
+type operandPlace struct{ name, index, typ int32 }
 
 func (p *Parser) spelling(name valueSpelling) string { return p.src[name.start:name.end] }
 
@@ -36,10 +36,10 @@ func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
 	}
 	var room [8]Value
 	operands := room[:0]
-	for i, place := range model.operands {
+	for _, place := range model.operands {
 		values := *p.valuesAt(p.slotOf(l.names[place.name]))
 		v := Value{p.m, values.first + place.index}
-		if place.index >= values.n || v.data().typ != model.op.Operand(i).data().typ {
+		if place.index >= values.n || v.data().typ != place.typ {
 			return op, false
 		}
 		operands = append(operands, v)
@@ -52,7 +52,11 @@ func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
 	} else {
 		op = model.op.repeat(AtEnd(block), locAt(p.pos), operands)
 	}
-	p.advance(int(l.end))
+	if l.next != 0 {
+		p.tokenEnd, p.pos = int(l.end), int(l.next)
+	} else {
+		p.advance(int(l.end))
+	}
 	return op, true
 }
 
@@ -88,7 +92,7 @@ func (p *Parser) keepModel(l *line, op Op, resultNames int) {
 		for k := resultNames; k < len(l.names); k++ {
 			values := *p.valuesAt(p.slotOf(l.names[k]))
 			if index := op.Operand(i).id - values.first; index >= 0 && index < values.n {
-				place = operandPlace{int32(k), index}
+				place = operandPlace{int32(k), index, op.Operand(i).data().typ}
 			}
 		}
 		// Of two equal names, nothing tells which became which operand.

@@ -131,7 +131,8 @@ func (p *Printer) interned(x printable) *Printer {
 	if text := n.text.Load(); text != nil && !n.volatile {
 		return p.Text(*text)
 	}
-	if n.volatile || p.uncached || n.self == nil {
+	// Most dictionaries that no template covers occur once.
+	if _, dict := x.(*DictAttr); dict || n.volatile || p.uncached || n.self == nil {
 		x.Print(p)
 		return p
 	}

@@ -38,21 +38,16 @@ type relay struct {
 }
 
 func newRelay() relay {
-	const buffers = 8
-	r := relay{make(chan piece, buffers), make(chan []byte, buffers)}
+	const buffers = 4
+	r := relay{make(chan piece, buffers), make(chan []byte, buffers+1)} // and the printer's own
 	for range buffers {
-		r.spare <- nil
+		r.spare <- make([]byte, 0, flushBytes)
 	}
 	return r
 }
 
-func (r relay) send(p piece) {
-	p.text = append(<-r.spare, p.text...)
-	r.pieces <- p
-}
-
 func (r relay) Write(text []byte) (int, error) {
-	r.send(piece{text: text})
+	r.pieces <- piece{text: append(<-r.spare, text...)}
 	return len(text), nil
 }
 
@@ -75,8 +70,8 @@ func (p *Printer) inChunks(first Op) {
 		go func() {
 			for k := i; k < len(starts); k += len(relays) {
 				err := printer.chunk(starts[k])
-				relays[i].send(piece{printer.buf, true, printer.blobs, err})
-				printer.buf, printer.blobs = printer.buf[:0], nil
+				relays[i].pieces <- piece{printer.buf, true, printer.blobs, err}
+				printer.buf, printer.blobs = <-relays[i].spare, nil
 			}
 		}()
 	}

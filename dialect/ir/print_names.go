@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -92,6 +93,11 @@ func (n *names) nameRegion(r Region, c *counters) {
 // nameResults starts a group at the first result, and at each one with a suggested name.
 func (n *names) nameResults(op Op, c *counters) {
 	results, suggest := op.data().results, op.Def().ResultName
+	if results.n == 1 && suggest == nil { // as nearly always
+		n.values[results.first] = valueName{number: c.value, group: 1}
+		c.value++
+		return
+	}
 	var head *valueName
 	for i := range int(results.n) {
 		name, word := &n.values[results.at(i)], ""
@@ -126,10 +132,19 @@ func (n *names) fresh(word string, c *counters) valueName {
 }
 
 func (p *Printer) baseName(name valueName) {
-	p.Text("%").Text(p.names.words[name.word])
-	if name.number >= 0 {
-		p.Int(int64(name.number))
+	buf := append(p.buf, '%')
+	if name.word != 0 {
+		buf = append(buf, p.names.words[name.word]...)
 	}
+	if name.number >= 0 {
+		// Names are most of what is left to print, and strconv would copy each.
+		first := len(buf)
+		for n := uint32(name.number); n > 0 || len(buf) == first; n /= 10 {
+			buf = append(buf, '0'+byte(n%10))
+		}
+		slices.Reverse(buf[first:])
+	}
+	p.buf = buf
 }
 
 // Value writes the name of v.

@@ -80,7 +80,7 @@ func (v *verifier) operands(op Op) error {
 			continue
 		}
 		switch def := operand.Def(); {
-		case scope != 0:
+		case scope != 0 && v.m.op(scope).Contains(op):
 			return op.Errorf("operand %d comes from outside %s, whose regions are isolated", i, v.m.op(v.scope).Name())
 		case def.Valid():
 			return op.Errorf("operand %d is not defined on every path to this use", i).NoteAt(def, "it is defined here")
@@ -99,6 +99,8 @@ func (v *verifier) region(r Region) error {
 		return nil
 	case r.NumBlocks() == 1 && parent.Is(GraphRegions):
 		return v.unordered(r, []int{0})
+	case r.NumBlocks() == 1 && parent.Is(Isolated) && parent.NumRegions() == 1:
+		return v.block(r.Block(0)) // its scope ends with it, so its values need no unmarking
 	case r.NumBlocks() == 1:
 		return v.dominated(r, 0, nil)
 	}
