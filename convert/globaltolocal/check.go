@@ -62,7 +62,7 @@ func checkTable(ctx context.Context, p *plan, rules *rule.Table, table ir.Op) er
 	if err := c.each(table, c.layOut); err != nil {
 		return err
 	}
-	return c.each(table, c.op)
+	return cmp.Or(c.inOrder(table), c.each(table, c.op))
 }
 
 // each visits the ops nested in parent, but not those in another symbol table.
@@ -158,6 +158,11 @@ func (c *checker) tile(v ir.Value) *tile { return c.tiles[v.ID()] }
 func (c *checker) op(op ir.Op) error {
 	if op.Is(ir.Elementwise) && c.uniform(op) {
 		return nil
+	}
+	if op.NumRegions() > 0 && !op.Is(ir.SymbolTable) {
+		if err := c.inOrder(op); err != nil {
+			return err
+		}
 	}
 	switch op.Name() {
 	case fn.FuncOp{}.OpName():

@@ -34,6 +34,36 @@ func (c *checker) function(f fn.FuncOp) error {
 	return err
 }
 
+// inOrder refuses a split operand that a region of parent defines further down.
+// Patterns run from the top, and most need their operands' local types.
+func (c *checker) inOrder(parent ir.Op) error {
+	later := map[ir.Op]bool{}
+	for i := range parent.NumRegions() {
+		if r := parent.Region(i); r.NumBlocks() > 1 || parent.Is(ir.GraphRegions) {
+			for _, block := range r.Blocks() {
+				for op := range block.Ops() {
+					if op.NumResults() > 0 {
+						later[op] = true
+					}
+				}
+			}
+		}
+	}
+	if len(later) == 0 {
+		return nil
+	}
+	for op := range parent.Walk() {
+		for i, v := range op.Operands() {
+			if later[v.Def()] && c.tile(v).split && !op.Is(ir.Elementwise|ir.Terminator) {
+				return op.Errorf("operand %d is split, but is defined further down; move its definition, or the block that has it, above this op", i).
+					NoteAt(v.Def(), "it is defined here")
+			}
+		}
+		delete(later, op)
+	}
+	return nil
+}
+
 // passes checks that operand i of op is laid out as s, which the named place wants.
 func (c *checker) passes(op ir.Op, i int, s *sdy.Sharding, place func() string) error {
 	v := op.Operand(i)

@@ -2,6 +2,7 @@ package ir_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -98,6 +99,42 @@ func TestClonesAreIndependent(t *testing.T) {
 	require.NoError(t, clone.Verify())
 	require.False(t, m.Equal(clone))
 	require.Equal(t, []string{"t.a", "t.b", "t.c", "func.return"}, opNames(find(m, "t.a").Block()))
+}
+
+func TestRepeatTakesOtherOperandsAndTheBuildersLocation(t *testing.T) {
+	m := mustParse(t, chain)
+	a, c := find(m, "t.a"), find(m, "t.c")
+	b := ir.NewBuilder(ir.After(c), a.Loc())
+	again := b.Repeat(c, c.Result(0))
+	inner := again.Region(0).Entry().First()
+	require.NoError(t, b.Err())
+	require.NoError(t, m.Verify())
+	require.Equal(t, []ir.Value{c.Result(0), a.Result(0)}, []ir.Value{again.Operand(0), inner.Operand(0)})
+	require.Equal(t, []ir.Loc{a.Loc(), a.Loc()}, []ir.Loc{again.Loc(), inner.Loc()})
+
+	a.Result(0).SetType(m.Context().IntType(8))
+	for _, operands := range [][]ir.Value{nil, {{}}, {a.Result(0)}} {
+		b := ir.NewBuilder(ir.After(c), ir.Loc{})
+		b.Repeat(c, operands...)
+		require.ErrorContains(t, b.Err(), "must have the types of the original's")
+	}
+}
+
+func TestAValueOfAnEarlierFunctionIsOutOfReach(t *testing.T) {
+	m := mustParse(t, chain+"\nfunc.func @g(%y: i32) {\n\"t.e\"(%y) : (i32) -> ()\nreturn\n}")
+	find(m, "t.e").SetOperand(0, find(m, "t.a").Result(0))
+	require.ErrorContains(t, m.Verify(), "t.e: operand 0 is not defined on every path")
+}
+
+func TestManyAttributesStayDistinctAndUnique(t *testing.T) {
+	c := newContext()
+	var first []*ir.StringAttr
+	for i := range 20_000 {
+		first = append(first, c.StringAttr(strconv.Itoa(i)))
+	}
+	for i, a := range first {
+		require.True(t, a == c.StringAttr(strconv.Itoa(i)) && a.Value() == strconv.Itoa(i), i)
+	}
 }
 
 func TestSymbolIndexFollowsEdits(t *testing.T) {

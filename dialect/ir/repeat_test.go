@@ -36,6 +36,7 @@ func TestRepeatedLinesReadAsFreshOnes(t *testing.T) {
 		"locations":       "%0 = \"t.b\"(%a) : (i32) -> i32 loc(\"x\")\n%1 = \"t.b\"(%b) : (i32) -> i32 loc(\"y\")",
 		"goes on":         "%0 = builtin.unrealized_conversion_cast %a : i32 to f32\n%1 = builtin.unrealized_conversion_cast %b : i32 to f32\n{t.more}",
 		"regions":         "%0 = \"t.b\"() ({ \"t.c\"() : () -> () }) : () -> i32\n%1 = \"t.b\"() ({ \"t.c\"() : () -> () }) : () -> i32",
+		"fault after run": "%0 = \"t.b\"(%a) : (i32) -> i32\n%1 = \"t.b\"(%0) : (i32) -> i32\n%2 = \"t.b\"(%1) : (i32) -> i32\n%3 = ?",
 		"carriage return": "%0 = \"t.b\"(%a) : (i32) -> i32\r\n%1 = \"t.b\"(%b) : (i32) -> i32\r",
 	} {
 		t.Run(name, func(t *testing.T) {

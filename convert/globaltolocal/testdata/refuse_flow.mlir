@@ -99,3 +99,26 @@ sdy.mesh @pair = <["x"=2]>
 func.func @f(%x: tensor<8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}, %y: tensor<8xf32> {sdy.sharding = #sdy.sharding<@pair, [{"x"}]>}) {
   return
 }
+
+// -----
+
+sdy.mesh @mesh = <["x"=2]>
+func.func @later_block(%x: tensor<8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> tensor<8xf32> {
+  "test.br"()[^define] : () -> ()
+^use:
+  // expected-error @+1 {{operand 0 is split, but is defined further down}}
+  %1 = sdy.all_gather [{"x"}] %0 out_sharding=<@mesh, [{}]> : tensor<8xf32>
+  return %1 : tensor<8xf32>
+^define:
+  // expected-note @+1 {{it is defined here}}
+  %0 = stablehlo.negate %x {sdy.sharding = #sdy.sharding_per_value<[<@mesh, [{"x"}]>]>} : tensor<8xf32>
+  "test.br"()[^use] : () -> ()
+}
+
+// -----
+
+sdy.mesh @mesh = <["x"=2]>
+// expected-error @+1 {{operand 0 is split, but is defined further down}}
+%1 = sdy.all_gather [{"x"}] %0 out_sharding=<@mesh, [{}]> : tensor<8xf32>
+// expected-note @+1 {{it is defined here}}
+%0 = stablehlo.iota dim = 0 {sdy.sharding = #sdy.sharding_per_value<[<@mesh, [{"x"}]>]>} : tensor<8xf32>
