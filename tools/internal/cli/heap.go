@@ -21,7 +21,7 @@ func TuneHeap(args []string) {
 	usual := debug.SetGCPercent(100 * firstHeap / (4 << 20)) // the least goal is 4 MB for each 100 percent
 	for _, arg := range args {
 		if info, err := os.Stat(arg); err == nil && info.Size() >= largeInput {
-			prepareHeap(firstHeap-16<<20, int(min(6*info.Size(), firstHeap-16<<20)))
+			prepareHeap(int(min(6*info.Size(), firstHeap-16<<20)))
 			break
 		}
 	}

@@ -7,17 +7,22 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// prepareHeap has the kernel back the next size bytes of heap with huge pages, and
-// fault in the first soon bytes on another core. Page faults are otherwise a
-// quarter of a run. Go has no setting for this, so it advises a block that it
-// then frees: the advice stays with the addresses, which the heap uses next.
-// Neither advice changes any data, and a kernel may refuse both.
-func prepareHeap(size, soon int) {
-	block := make([]byte, size)
-	if unix.Madvise(block, unix.MADV_HUGEPAGE) != nil {
-		return
-	}
-	start := uintptr(unsafe.Pointer(&block[0])) // no pointer, so that the block can be freed
+const hugePage = 2 << 20
+
+// prepareHeap has another core back the next size bytes of heap with huge pages. Page
+// faults are otherwise a quarter of a run. Go has no setting for this, so it takes a
+// block and frees it, and the heap uses those addresses next. No advice changes any
+// data, and a kernel may refuse it.
+//
+// It works from the far end, a page at a time, so the program never waits for it: where
+// a virtual machine has lent its free memory to the host, a huge page takes milliseconds.
+func prepareHeap(size int) {
+	start := uintptr(unsafe.Pointer(&make([]byte, size)[0])) // no pointer, so that the block can be freed
 	runtime.GC()
-	go unix.Syscall(unix.SYS_MADVISE, start, uintptr(soon), unix.MADV_POPULATE_WRITE)
+	go func() {
+		for page := (start+uintptr(size))&^(hugePage-1) - hugePage; page >= start; page -= hugePage {
+			unix.Syscall(unix.SYS_MADVISE, page, hugePage, unix.MADV_HUGEPAGE)
+			unix.Syscall(unix.SYS_MADVISE, page, hugePage, unix.MADV_POPULATE_WRITE)
+		}
+	}()
 }

@@ -2,4 +2,4 @@
 
 package cli
 
-func prepareHeap(size, soon int) {}
+func prepareHeap(size int) {}
