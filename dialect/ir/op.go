@@ -90,6 +90,17 @@ func (op Op) OperandTypes() []Type {
 	return collect(0, op.NumOperands(), func(i int) Type { return op.Operand(i).Type() })
 }
 
+// appendTypes appends the types of the operands, and then of the results.
+func (op Op) appendTypes(types []Type) []Type {
+	for i := range op.NumOperands() {
+		types = append(types, op.Operand(i).Type())
+	}
+	for i := range op.NumResults() {
+		types = append(types, op.Result(i).Type())
+	}
+	return types
+}
+
 // OperandRange says which operands make up entry group of the OpDef's Operands.
 func (op Op) OperandRange(group int) (start, end int) {
 	return groupRange(op.Def().Operands, op.NumOperands(), group)

@@ -167,13 +167,7 @@ func (p *Printer) FuncType(inputs, results []Type) *Printer {
 // Signature writes the types of op's operands and results as a function type.
 func (p *Printer) Signature(op Op) *Printer {
 	var room [8]Type
-	types, n := room[:0], op.NumOperands()
-	for i := range n {
-		types = append(types, op.Operand(i).Type())
-	}
-	for i := range op.NumResults() {
-		types = append(types, op.Result(i).Type())
-	}
+	types, n := op.appendTypes(room[:0]), op.NumOperands()
 	return p.FuncType(types[:n], types[n:])
 }
 

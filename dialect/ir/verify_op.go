@@ -64,7 +64,8 @@ func (op Op) verifyRow() error {
 		return err
 	}
 	if op.Is(SameTypes) {
-		types := append(op.OperandTypes(), op.ResultTypes()...)
+		var room [8]Type
+		types := op.appendTypes(room[:0])
 		for _, t := range types {
 			if t != types[0] {
 				return op.Errorf("operands and results must have one type, but there are %s and %s", types[0], t)
