@@ -87,8 +87,9 @@ func (b Block) Last() Op { return b.m.op(b.data().last) }
 func (b Block) Ops() iter.Seq[Op] {
 	return func(yield func(Op) bool) {
 		for id := b.data().first; id != 0; {
-			next := b.m.ops.at(id).next
-			if !yield(Op{b.m, id}) {
+			d := b.m.ops.at(id)
+			next := d.next
+			if !yield(Op{b.m, d}) {
 				return
 			}
 			id = b.m.survivor(next)

@@ -109,8 +109,8 @@ func (b *Builder) standIns(s *OpState) []Type {
 
 // newOp makes an op that has no results yet and is in no block.
 func (m *Module) newOp(kind int32, s *OpState, loc Loc) Op {
-	op := Op{m, m.ops.alloc(1)}
-	d := m.ops.at(op.id)
+	op := m.allocOp()
+	d := op.d
 	d.kind, d.loc = kind, loc
 	d.props, d.attrs = m.ctx.splitAttrs(m.ctx.defs[kind], s)
 	op.linkOperands(s.Operands)
@@ -119,7 +119,7 @@ func (m *Module) newOp(kind int32, s *OpState, loc Loc) Op {
 		op.Region(i).TakeBlocks(r)
 	}
 	if len(s.Successors) > 0 {
-		m.successors[op.id] = collect(0, len(s.Successors), func(i int) int32 { return s.Successors[i].id })
+		m.successors[op.d.id] = collect(0, len(s.Successors), func(i int) int32 { return s.Successors[i].id })
 	}
 	return op
 }
@@ -160,7 +160,7 @@ func (op Op) addRegions(n int) {
 	regions := span{op.m.regions.alloc(n), int32(n)}
 	op.data().regions = regions
 	for i := range n {
-		op.m.regions.at(regions.at(i)).op = op.id
+		op.m.regions.at(regions.at(i)).op = op.d.id
 	}
 }
 
@@ -187,6 +187,6 @@ func (op Op) setResults(types []Type) {
 	first := op.m.values.alloc(len(types))
 	op.data().results = span{first, int32(len(types))}
 	for i, t := range types {
-		*op.m.values.at(first + int32(i)) = valueData{typ: t.base().id, op: op.id, index: int32(i)}
+		*op.m.values.at(first + int32(i)) = valueData{typ: t.base().id, op: op.d.id, index: int32(i)}
 	}
 }

@@ -49,8 +49,8 @@ func (op Op) repeat(at InsertPoint, loc Loc, operands []Value) Op {
 		c.regions(op, clone)
 		c.finish(nil)
 	}
-	if successors := op.m.successors[op.id]; successors != nil {
-		op.m.successors[clone.id] = successors
+	if successors := op.m.successors[op.d.id]; successors != nil {
+		op.m.successors[clone.d.id] = successors
 	}
 	clone.link(at)
 	return clone
@@ -87,11 +87,12 @@ func (r Region) Clone(mapping Mapping) Region {
 // bareCopy returns an op like op, in no block and without operands or regions.
 func (op Op) bareCopy(loc Loc) Op {
 	m, from := op.m, op.data()
-	clone := Op{m, m.ops.alloc(1)}
+	clone := m.allocOp()
 	results := span{m.values.alloc(int(from.results.n)), from.results.n}
-	*m.ops.at(clone.id) = opData{kind: from.kind, props: from.props, attrs: from.attrs, loc: loc, results: results}
+	d := clone.d
+	d.kind, d.props, d.attrs, d.loc, d.results = from.kind, from.props, from.attrs, loc, results
 	for i := range results.n {
-		*m.values.at(results.first + i) = valueData{typ: m.values.at(from.results.first + i).typ, op: clone.id, index: i}
+		*m.values.at(results.first + i) = valueData{typ: m.values.at(from.results.first + i).typ, op: clone.d.id, index: i}
 	}
 	return clone
 }
@@ -132,7 +133,7 @@ func (c *cloner) op(op Op) Op {
 		c.values = append(c.values, copied{op.Result(i).id, clone.Result(i).id})
 	}
 	c.regions(op, clone)
-	c.ops = append(c.ops, copied{op.id, clone.id})
+	c.ops = append(c.ops, copied{op.d.id, clone.d.id})
 	return clone
 }
 
@@ -167,7 +168,7 @@ func (c *cloner) finish(mapping Mapping) {
 	}
 	var room [8]Value
 	for _, pair := range c.ops {
-		op, operands := Op{m, pair.from}, room[:0]
+		op, operands := m.op(pair.from), room[:0]
 		for i := range op.NumOperands() {
 			if v := op.Operand(i); c.copyOf[v.id] != 0 {
 				operands = append(operands, Value{m, c.copyOf[v.id]})
@@ -175,7 +176,7 @@ func (c *cloner) finish(mapping Mapping) {
 				operands = append(operands, mapping.Of(v))
 			}
 		}
-		Op{m, pair.to}.linkOperands(operands)
+		m.op(pair.to).linkOperands(operands)
 	}
 	if len(m.successors) > 0 {
 		c.linkSuccessors()

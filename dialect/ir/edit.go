@@ -43,7 +43,7 @@ const orderGap = 1 << 8
 func (op Op) link(at InsertPoint) {
 	m, d := op.m, op.data()
 	// The op that the point was before may have been erased or moved since.
-	next := m.survivor(at.next.id)
+	next := m.survivor(int32(at.next.ID()))
 	if next != 0 {
 		at.block.id = m.ops.at(next).block
 	}
@@ -51,16 +51,16 @@ func (op Op) link(at InsertPoint) {
 	d.block, d.next = at.block.id, next
 	var low, high uint32
 	if next == 0 {
-		d.prev, b.last = b.last, op.id
+		d.prev, b.last = b.last, op.d.id
 	} else {
 		n := m.ops.at(next)
-		d.prev, n.prev, high = n.prev, op.id, n.order
+		d.prev, n.prev, high = n.prev, op.d.id, n.order
 	}
 	if d.prev == 0 {
-		b.first = op.id
+		b.first = op.d.id
 	} else {
 		p := m.ops.at(d.prev)
-		p.next, low = op.id, p.order
+		p.next, low = op.d.id, p.order
 	}
 	if next == 0 {
 		high = low + 2*orderGap

@@ -49,6 +49,7 @@ func (s span) at(i int) int32 {
 // The data of ops, values and uses hold no pointers, so the collector skips them.
 
 type opData struct {
+	id                         int32
 	kind                       int32 // 0 once erased
 	block, prev, next          int32
 	operands, results, regions span
@@ -118,14 +119,14 @@ func newStorage(c *Context, src *source) *Module {
 
 // wrap makes the root of m around body.
 func (m *Module) wrap(body Block, loc Loc) {
-	m.root = m.newOp(m.ctx.kind(moduleName), &OpState{Regions: []Region{body.Region()}}, loc).id
+	m.root = m.newOp(m.ctx.kind(moduleName), &OpState{Regions: []Region{body.Region()}}, loc).d.id
 }
 
 // Context returns the context of the module's types and attributes.
 func (m *Module) Context() *Context { return m.ctx }
 
 // Op is the builtin.module at the root.
-func (m *Module) Op() Op { return Op{m, m.root} }
+func (m *Module) Op() Op { return m.op(m.root) }
 
 // Body is the block of the root op.
 func (m *Module) Body() Block { return m.Op().Region(0).Entry() }

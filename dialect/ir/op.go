@@ -4,30 +4,42 @@ import "iter"
 
 // An Op is a handle to an operation. The zero Op is none.
 type Op struct {
-	m  *Module
-	id int32
+	m *Module
+	d *opData // not its id, as nearly all that a pass does starts by finding this
 }
 
 func (m *Module) op(id int32) Op {
 	if id == 0 {
 		return Op{}
 	}
-	return Op{m, id}
+	return Op{m, m.ops.at(id)}
+}
+
+// allocOp returns an op whose data is blank but for its id.
+func (m *Module) allocOp() Op {
+	id := m.ops.alloc(1)
+	d := m.ops.at(id)
+	d.id = id
+	return Op{m, d}
 }
 
 func (op Op) data() *opData {
-	d := op.m.ops.at(op.id)
-	if d.kind == 0 {
+	if op.d.kind == 0 {
 		panic("ir: use of an erased op")
 	}
-	return d
+	return op.d
 }
 
 // Valid reports whether op is neither the zero Op nor erased.
-func (op Op) Valid() bool { return op.m != nil && op.m.ops.at(op.id).kind != 0 }
+func (op Op) Valid() bool { return op.d != nil && op.d.kind != 0 }
 
 // ID is a small number that no other op of the module has had.
-func (op Op) ID() int { return int(op.id) }
+func (op Op) ID() int {
+	if op.d == nil {
+		return 0
+	}
+	return int(op.d.id)
+}
 
 // Module is the owner of op.
 func (op Op) Module() *Module { return op.m }
@@ -79,7 +91,7 @@ func (op Op) NumOperands() int { return int(op.data().operands.n) }
 // Operand returns operand i.
 func (op Op) Operand(i int) Value {
 	// An erased op has no operands, which spares a check and lets this be inlined.
-	return Value{op.m, op.m.uses.at(op.m.ops.at(op.id).operands.at(i)).value}
+	return Value{op.m, op.m.uses.at(op.d.operands.at(i)).value}
 }
 
 // Operands returns a new slice of the operands.
@@ -117,7 +129,7 @@ func (op Op) SetOperand(i int, v Value) {
 	use := op.data().operands.at(i)
 	if op.m.uses.at(use).value != v.id {
 		op.m.unlinkUse(use)
-		op.m.linkUse(use, op.id, v)
+		op.m.linkUse(use, op.d.id, v)
 		op.changed()
 	}
 }
@@ -136,7 +148,7 @@ func (op Op) linkOperands(values []Value) {
 	}
 	d.operands.n = int32(len(values))
 	for i, v := range values {
-		op.m.linkUse(d.operands.first+int32(i), op.id, v)
+		op.m.linkUse(d.operands.first+int32(i), op.d.id, v)
 	}
 }
 
@@ -244,13 +256,13 @@ func (op Op) Regions() []Region { return collect(0, op.NumRegions(), op.Region) 
 
 // Successors returns a new slice of the blocks that op may branch to.
 func (op Op) Successors() []Block {
-	ids := op.m.successors[op.id]
+	ids := op.m.successors[op.d.id]
 	return collect(0, len(ids), func(i int) Block { return Block{op.m, ids[i]} })
 }
 
 // SetSuccessors replaces the blocks that op may branch to.
 func (op Op) SetSuccessors(blocks []Block) {
-	op.m.successors[op.id] = collect(0, len(blocks), func(i int) int32 { return blocks[i].id })
+	op.m.successors[op.d.id] = collect(0, len(blocks), func(i int) int32 { return blocks[i].id })
 	op.changed()
 }
 
@@ -293,7 +305,7 @@ func (op Op) walkRegions(yield func(Op) bool) bool {
 		var room [4]int32
 		for _, b := range append(room[:0], op.Region(i).data().blocks...) {
 			for inner := range (Block{op.m, b}).Ops() {
-				if !yield(inner) || op.m.ops.at(inner.id).regions.n > 0 && !inner.walkRegions(yield) {
+				if !yield(inner) || inner.d.regions.n > 0 && !inner.walkRegions(yield) {
 					return false
 				}
 			}

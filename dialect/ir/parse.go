@@ -139,7 +139,7 @@ func (p *Parser) file() {
 	p.resolveLateLocs()
 	if first := top.First(); first.Name() == moduleName && first == top.Last() {
 		first.unlink()
-		p.m.root = first.id
+		p.m.root = first.d.id
 	} else {
 		p.m.wrap(top, Loc{})
 	}

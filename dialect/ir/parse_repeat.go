@@ -80,7 +80,7 @@ func onlyImplies(op Op) bool {
 // keepModel records op, whose text was l, if the names on that are the results'
 // and then one for each operand. The results must not be named yet.
 func (p *Parser) keepModel(l *line, op Op, resultNames int) {
-	if resultNames > 1 || len(l.names) != resultNames+op.NumOperands() || op.m.successors[op.id] != nil || !onlyImplies(op) {
+	if resultNames > 1 || len(l.names) != resultNames+op.NumOperands() || op.m.successors[op.d.id] != nil || !onlyImplies(op) {
 		return
 	}
 	m := &model{op: op, defaultDialect: p.defaultDialect, named: resultNames == 1}

@@ -24,14 +24,14 @@ func (op Op) indexSymbol() {
 		if b.symbols == nil {
 			b.symbols = map[string][]int32{}
 		}
-		b.symbols[name] = append(slices.Clip(b.symbols[name]), op.id)
+		b.symbols[name] = append(slices.Clip(b.symbols[name]), op.d.id)
 	}
 }
 
 func (op Op) unindexSymbol() {
 	if name := op.SymbolName(); name != "" && op.Block().Valid() {
 		symbols := op.Block().data().symbols
-		symbols[name] = slices.DeleteFunc(slices.Clone(symbols[name]), func(id int32) bool { return id == op.id })
+		symbols[name] = slices.DeleteFunc(slices.Clone(symbols[name]), func(id int32) bool { return id == op.d.id })
 	}
 }
 
@@ -50,7 +50,7 @@ func (op Op) LookupSymbol(name string) Op {
 	if d.regions.n > 0 {
 		if blocks := m.regions.at(d.regions.first).blocks; len(blocks) > 0 {
 			if ids := m.blocks.at(blocks[0]).symbols[name]; len(ids) > 0 {
-				return Op{m, ids[0]}
+				return m.op(ids[0])
 			}
 		}
 	}

@@ -98,7 +98,7 @@ func (v Value) FirstUse() Use {
 }
 
 func (m *Module) use(id int32) Use {
-	op := Op{m, m.uses.at(id).op}
+	op := m.op(m.uses.at(id).op)
 	return Use{op, int(id - op.data().operands.first)}
 }
 

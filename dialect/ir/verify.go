@@ -62,7 +62,7 @@ func (v *verifier) op(op Op, shaped bool) error {
 	}
 	if op.Is(Isolated) {
 		defer func(outer int32) { v.scope = outer }(v.scope)
-		v.scope = op.id
+		v.scope = op.d.id
 	}
 	for i := range op.NumRegions() {
 		if err := v.region(op.Region(i)); err != nil {

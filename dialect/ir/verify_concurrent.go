@@ -16,7 +16,7 @@ func (m *Module) verifiesOnTwoCores() bool {
 		defer view.Op().recoverHook(&walkErr)
 		batch := make([]int32, 0, batchSize)
 		walkErr = view.verify(func(op Op) error {
-			if batch = append(batch, op.id); len(batch) == batchSize {
+			if batch = append(batch, op.d.id); len(batch) == batchSize {
 				batches <- batch
 				batch = make([]int32, 0, batchSize)
 			}
@@ -28,7 +28,7 @@ func (m *Module) verifiesOnTwoCores() bool {
 	valid := true
 	for batch := range batches {
 		for _, id := range batch {
-			valid = valid && Op{m, id}.Verify() == nil
+			valid = valid && m.op(id).Verify() == nil
 		}
 	}
 	return valid && walkErr == nil

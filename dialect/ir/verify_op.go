@@ -4,7 +4,7 @@ import "fmt"
 
 // verifyPlace checks what depends on where op is in its block.
 func (op Op) verifyPlace() error {
-	def, successors := op.Def(), op.m.successors[op.id]
+	def, successors := op.Def(), op.m.successors[op.d.id]
 	if (def.Traits&Terminator != 0 || len(successors) > 0) && op.Next().Valid() {
 		return op.Errorf("must be the last op of its block")
 	}
