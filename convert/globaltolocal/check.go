@@ -3,7 +3,6 @@ package globaltolocal
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -34,15 +33,6 @@ type opKey struct {
 	tiles                 [5]int32
 	rule                  *rule.Rule
 	by                    rule.Combiner
-}
-
-// A laidOut is the tile of an op with one result. Only the other fields decide on that.
-type laidOut struct {
-	kind         int
-	props, attrs *ir.DictAttr
-	typ          ir.Type
-	tile         *tile
-	mesh         *sdy.Mesh // the function's, which the op has been held against
 }
 
 func check(ctx context.Context, m *ir.Module, rules *rule.Table) (*plan, error) {
@@ -81,74 +71,6 @@ func (c *checker) each(parent ir.Op, visit func(ir.Op) error) error {
 				}
 			}
 		}
-	}
-	return nil
-}
-
-// layOut finds the tiles of the values that op defines.
-func (c *checker) layOut(op ir.Op) error {
-	if op.Is(ir.Symbol) {
-		c.mesh = nil
-	}
-	if op.NumResults() != 1 || op.NumRegions() > 0 {
-		return c.layOutAfresh(op)
-	}
-	v := op.Result(0)
-	now := laidOut{kind: op.Kind(), props: op.Props(), attrs: op.Attrs(), typ: v.Type(), mesh: c.mesh}
-	like := &c.recent[uint(((now.kind*31+now.props.ID())*31+now.attrs.ID())*31+now.typ.ID())%uint(len(c.recent))]
-	if now.tile = like.tile; now != *like {
-		if err := c.layOutAfresh(op); err != nil {
-			return err
-		}
-		now.tile, now.mesh = c.tile(v), c.mesh
-		*like = now
-	}
-	c.tiles[v.ID()] = now.tile
-	return nil
-}
-
-func (c *checker) layOutAfresh(op ir.Op) error {
-	for i := range op.NumResults() {
-		if err := c.define(op, op.Result(i)); err != nil {
-			return op.Errorf("result %d: %w", i, err)
-		}
-	}
-	for i := range op.NumRegions() {
-		for r, k := op.Region(i), 0; k < r.NumBlocks(); k++ {
-			for block, j := r.Block(k), 0; j < block.NumArgs(); j++ {
-				if err := c.define(op, block.Arg(j)); err != nil {
-					return op.Errorf("argument %d: %w", j, err)
-				}
-			}
-		}
-	}
-	if sdy.IsCollective(op) {
-		s := sdy.ShardingOf(op.Result(0))
-		if err := c.spreadOn(op, s.MeshRef(), s.Mesh(op)); err != nil {
-			return op.Errorf("%w", err)
-		}
-	}
-	return nil
-}
-
-func (c *checker) define(op ir.Op, v ir.Value) error {
-	t, err := c.set.of(v.Type(), sdy.ShardingOf(v))
-	if c.tiles[v.ID()] = t; err != nil || t.whole() || t.mesh == c.mesh {
-		return err
-	}
-	return c.spreadOn(op, t.sharding.MeshRef(), t.mesh)
-}
-
-// spreadOn demands that the meshes of a function have the same devices.
-func (c *checker) spreadOn(op ir.Op, ref sdy.MeshRef, mesh *sdy.Mesh) error {
-	switch {
-	case mesh.IsEmpty() || mesh.NumDevices() == 1:
-	case c.mesh == nil:
-		c.mesh, c.meshRef = mesh, ref
-		c.meshes = append(c.meshes, meshUse{op, ref, mesh})
-	case mesh.NumDevices() != c.mesh.NumDevices():
-		return fmt.Errorf("mesh %v has %d devices, but the function also uses %v, which has %d; give them the same devices",
-			ref, mesh.NumDevices(), c.meshRef, c.mesh.NumDevices())
 	}
 	return nil
 }
