@@ -52,7 +52,10 @@ func checkTable(ctx context.Context, p *plan, rules *rule.Table, table ir.Op) er
 	if err := c.each(table, c.layOut); err != nil {
 		return err
 	}
-	return cmp.Or(c.inOrder(table), c.each(table, c.op))
+	if err := c.inOrder(table); err != nil {
+		return err
+	}
+	return c.each(table, c.op)
 }
 
 // each visits the ops nested in parent, but not those in another symbol table.

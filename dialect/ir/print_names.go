@@ -94,8 +94,7 @@ func (n *names) nameRegion(r Region, c *counters) {
 func (n *names) nameResults(op Op, c *counters) {
 	results, suggest := op.data().results, op.Def().ResultName
 	if results.n == 1 && suggest == nil { // as nearly always
-		n.values[results.first] = valueName{number: c.value, group: 1}
-		c.value++
+		n.values[results.first] = n.fresh("", c)
 		return
 	}
 	var head *valueName

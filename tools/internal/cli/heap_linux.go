@@ -14,7 +14,7 @@ const hugePage = 2 << 20
 // block and frees it, and the heap uses those addresses next. No advice changes any
 // data, and a kernel may refuse it.
 //
-// It works from the far end, a page at a time, so the program never waits for it: where
+// It works from the far end, a page at a time, so the program seldom waits for it: where
 // a virtual machine has lent its free memory to the host, a huge page takes milliseconds.
 func prepareHeap(size int) {
 	start := uintptr(unsafe.Pointer(&make([]byte, size)[0])) // no pointer, so that the block can be freed
