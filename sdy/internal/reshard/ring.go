@@ -70,7 +70,7 @@ func (p *planner) ringHalo(concat ir.Op) *halo {
 		return nil
 	}
 	first := ringPart(concat, 0)
-	if !first.source.Tensor().Static() || p.state(first.source).own != l {
+	if first.source.Tensor().NumElements() <= 0 || p.state(first.source).own != l {
 		return nil
 	}
 	n, next := lineOf(first.source.Tensor(), l, dim), first.start

@@ -9,6 +9,7 @@
 // RUN: shardwright check %s --func scans
 // RUN: shardwright check %s --func argmax
 // RUN: shardwright check %s --func last
+// RUN: shardwright check %s --func empty_arc
 
 sdy.mesh @mesh = <["x"=4, "y"=2]>
 
@@ -112,4 +113,13 @@ func.func @last(%a: tensor<30xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>
     stablehlo.return %w : tensor<i32>
   }
   return %0 : tensor<i32>
+}
+
+// An empty value is no ring to go round.
+// CHECK-LABEL: @empty_arc
+// CHECK: stablehlo.all_gather
+func.func @empty_arc(%a: tensor<0xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}, %b: tensor<8xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> (tensor<8xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) {
+  %0 = stablehlo.slice %a [0:0] : (tensor<0xi32>) -> tensor<0xi32>
+  %1 = stablehlo.concatenate %0, %b, dim = 0 : (tensor<0xi32>, tensor<8xi32>) -> tensor<8xi32>
+  return %1 : tensor<8xi32>
 }
