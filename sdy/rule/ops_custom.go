@@ -17,7 +17,8 @@ func customCall(b *builder) {
 		return
 	}
 	lax := whole().printedAs(sdy.PassThrough)
-	switch n := b.rank(0) - 2; (stablehlo.CustomCallOp{Op: b.op}).CallTargetName() {
+	target := stablehlo.CustomCallOp{Op: b.op}.CallTargetName()
+	switch n := b.rank(0) - 2; target {
 	case "annotate_device_placement", "InspectSharding", "LayoutConstraint", "MoveToDevice", "MoveToHost",
 		"mhlo.erf", "X64SplitHigh", "X64SplitLow", "xla.megascale.provide_metadata":
 		b.sameShapes(elementwise)
@@ -34,12 +35,39 @@ func customCall(b *builder) {
 		b.reflectors(n, 1, 2)
 	case "ProductOfElementaryHouseholderReflectors":
 		b.reflectors(n, 2, 1)
+	case "LuDecomposition":
+		b.matrixBatches(n)
+	case "cu_lu_pivots_to_permutation", "hip_lu_pivots_to_permutation":
+		b.matrixBatches(n + 1)
 	case "mhlo.topk":
 		topK(b)
 	case "ApproxTopK", "PartialReduce":
 		approxTopK(b)
 	default:
-		b.misfit = true
+		switch stablehlo.LapackRoutine(target) {
+		case "potrf", "trsm", "getrf", "geqrf", "geqp3", "orgqr", "ormqr", "syevd", "geev", "gees", "gehrd", "sytrd",
+			"gesdd", "gesvd", "gesvdj", "gesvdp":
+			b.matrixBatches(n)
+		case "gtsv": // its first operand is a diagonal
+			b.matrixBatches(n + 1)
+		default:
+			b.misfit = true
+		}
+	}
+}
+
+// matrixBatches is the rule of a routine that treats each entry of the first n dimensions on its own, and needs the others whole.
+func (b *builder) matrixBatches(n int) {
+	if b.misfit = n < 0 || slices.ContainsFunc(b.shapes[b.result:], func(shape []int64) bool { return len(shape) < n }); b.misfit {
+		return
+	}
+	for d := range n {
+		b.tie(free(), b.all(d)...)
+	}
+	for t := range b.shapes {
+		for d := n; d < b.rank(t); d++ {
+			b.tie(whole(), site{t, d})
+		}
 	}
 }
 
