@@ -79,9 +79,9 @@ func complexFunc(op string) func(complex128) complex128 {
 	case "tan":
 		return func(z complex128) complex128 { return timesMinusI(complexTanh(timesI(z))) }
 	case "sinh":
-		return cmplx.Sinh
+		return hyperbolic(cmplx.Sinh, true)
 	case "cosh":
-		return cmplx.Cosh
+		return hyperbolic(cmplx.Cosh, false)
 	case "tanh":
 		return complexTanh
 	case "asin":
@@ -204,4 +204,24 @@ func complexAtanh(z complex128) complex128 {
 	}
 	re := math.Log1p(4*x/((1-x)*(1-x)+y*y)) / 4
 	return complex(math.Copysign(re, real(z)), math.Atan2(2*y, (1-x)*(1+x)-y*y)/2)
+}
+
+// hyperbolic keeps f, which is sinh if odd and else cosh, from overflowing before its result does.
+func hyperbolic(f func(complex128) complex128, odd bool) func(complex128) complex128 {
+	return func(z complex128) complex128 {
+		x := math.Abs(real(z))
+		if x <= nearOverflow || cmplx.IsInf(z) || cmplx.IsNaN(z) {
+			return f(z)
+		}
+		sin, cos := math.Sincos(imag(z))
+		if sign := math.Copysign(1, real(z)); odd {
+			cos *= sign
+		} else {
+			sin *= sign
+		}
+		if sin != 0 {
+			sin = scaledExp(sin/2, x)
+		}
+		return complex(scaledExp(cos/2, x), sin)
+	}
 }

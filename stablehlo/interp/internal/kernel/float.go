@@ -108,7 +108,7 @@ func realFunc(op string) func(float64) float64 {
 	case "cbrt":
 		return math.Cbrt
 	case "exponential":
-		return math.Exp
+		return exp
 	case "exponential_minus_one":
 		return math.Expm1
 	case "log":
@@ -124,9 +124,9 @@ func realFunc(op string) func(float64) float64 {
 	case "tan":
 		return math.Tan
 	case "sinh":
-		return math.Sinh
+		return sinh
 	case "cosh":
-		return math.Cosh
+		return cosh
 	case "tanh":
 		return math.Tanh
 	case "asin":
@@ -155,6 +155,37 @@ func realFunc(op string) func(float64) float64 {
 		return besselI1e
 	}
 	return nil
+}
+
+// Above nearOverflow, math.Exp gives +Inf on some targets although the result fits,
+// and so do the functions that halve it.
+const nearOverflow = 709
+
+// scaledExp returns scale * exp(x) for a large x, without overflowing before the product does.
+func scaledExp(scale, x float64) float64 {
+	root := math.Exp(x / 2)
+	return scale * root * root
+}
+
+func exp(x float64) float64 {
+	if x > nearOverflow {
+		return scaledExp(1, x)
+	}
+	return math.Exp(x)
+}
+
+func sinh(x float64) float64 {
+	if math.Abs(x) > nearOverflow {
+		return scaledExp(math.Copysign(0.5, x), math.Abs(x))
+	}
+	return math.Sinh(x)
+}
+
+func cosh(x float64) float64 {
+	if math.Abs(x) > nearOverflow {
+		return scaledExp(0.5, math.Abs(x))
+	}
+	return math.Cosh(x)
 }
 
 func realFunc2(op string) func(x, y float64) float64 {
@@ -198,9 +229,9 @@ func ReducePrecision(dtype tensor.DType, exponentBits, mantissaBits int) Loop {
 		}
 		if exponentBits < ownExponent {
 			bias := 1<<(exponentBits-1) - 1
-			if exp := math.Ilogb(x); exp > bias {
+			if e := math.Ilogb(x); e > bias {
 				return math.Copysign(math.Inf(1), x)
-			} else if exp <= -bias {
+			} else if e <= -bias {
 				return math.Copysign(0, x)
 			}
 		}
