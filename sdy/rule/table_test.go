@@ -122,9 +122,9 @@ func TestFactorsTellTheTruth(t *testing.T) {
 		{"[w l][l]", `stablehlo.custom_call @f(%m) {sdy.sharding_rule = #sdy.op_sharding_rule<([i, j])->([j]) {i=4, j=8}, custom>} : (<4x8>) -> <8>`},
 		{"[l r][r l][l l]", `stablehlo.dot %m, %n {sdy.sharding_rule = #sdy.op_sharding_rule<([i, k], [k, j])->([i, j]) {i=4, j=4, k=8}>} : (<4x8>, <8x4>) -> <4x4>`},
 		// Known targets on types that do not suit them.
-		{"[l w w][l w w][l w][l w]", `stablehlo.custom_call @LuDecomposition(%cube) : (<2x4x4>) -> (<2x4x4>, <2x4>, <2x4>)`},
-		{"[l w w][l w w][l]", `stablehlo.custom_call @lapack_spotrf_ffi(%cube) : (<2x4x4>) -> (<2x4x4>, <2>)`},
-		{"[l w w][l w w][l w][l]", `stablehlo.custom_call @cusolver_syevd_ffi(%cube) : (<2x4x4>) -> (<2x4x4>, <2x4>, <2>)`},
+		{"[l w w][l w w][l w][l w]", `stablehlo.custom_call @LuDecomposition(%cube) : (<2x4x4>) -> (<2x4x4>, <2x4>, tensor<2x4xi32>)`},
+		{"[l w w][l w w][l]", `stablehlo.custom_call @lapack_spotrf_ffi(%cube) : (<2x4x4>) -> (<2x4x4>, tensor<2xi32>)`},
+		{"[l w w][l w w][l w][l]", `stablehlo.custom_call @cusolver_syevd_ffi(%cube) : (<2x4x4>) -> (<2x4x4>, <2x4>, tensor<2xi32>)`},
 		{"none", `stablehlo.custom_call @lapack_spotrf_ffi(%cube) : (<2x4x4>) -> (<2x4x4>, <8>)`},
 		{"none", `stablehlo.custom_call @Eigh(%v) : (<8>) -> <8>`},
 		{"none", `stablehlo.custom_call @Qr() : () -> <8>`},
