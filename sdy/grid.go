@@ -46,3 +46,26 @@ func DeviceCounts(f fn.FuncOp) (replicas, partitions int64) {
 	}
 	return replicas, n / replicas
 }
+
+// The attributes of a module that count its devices.
+const (
+	NumReplicasAttr   = "mhlo.num_replicas"
+	NumPartitionsAttr = "mhlo.num_partitions"
+)
+
+// SetDeviceCounts records on m how many devices run it.
+func SetDeviceCounts(m *ir.Module, replicas, partitions int64) {
+	c := m.Context()
+	m.Op().SetAttr(NumReplicasAttr, c.IntAttr(c.IntType(32), replicas))
+	m.Op().SetAttr(NumPartitionsAttr, c.IntAttr(c.IntType(32), partitions))
+}
+
+// GridMeshes lists the meshes that m names and that have axes.
+func GridMeshes(m *ir.Module) (meshes []MeshOp) {
+	for op := range m.Body().Ops() {
+		if def, ok := ir.As[MeshOp](op); ok && len(def.Mesh().Axes()) > 0 {
+			meshes = append(meshes, def)
+		}
+	}
+	return meshes
+}

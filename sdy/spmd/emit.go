@@ -2,127 +2,47 @@ package spmd
 
 import (
 	"context"
-	"strings"
 
-	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/transform"
-	"github.com/shardwright/shardwright/stablehlo"
-	"github.com/shardwright/shardwright/stablehlo/legalize"
+	"github.com/shardwright/shardwright/sdy/internal/emit"
 )
-
-const numPartitionsAttr = "mhlo.num_partitions"
-
-func setDeviceCounts(m *ir.Module, replicas, partitions int64) {
-	c := m.Context()
-	m.Op().SetAttr("mhlo.num_replicas", c.IntAttr(c.IntType(32), replicas))
-	m.Op().SetAttr(numPartitionsAttr, c.IntAttr(c.IntType(32), partitions))
-}
 
 // EmitPlain leaves only StableHLO and func in a module that [Partition] made: sdy
 // goes, and CHLO is spelled out. Nothing then says which tile a device has, so
 // call [NewManifest] first. After an error m is fit only for reporting.
 func EmitPlain(ctx context.Context, m *ir.Module) error {
-	entries, err := perDeviceEntries(m)
-	if err != nil {
+	return guarded("emit=plain", m, func() error { return emit.Plain(ctx, m) })
+}
+
+// EmitXLA turns a module that [Partition] made into one that an XLA client, with
+// SPMD and Shardy enabled, runs as it stands. @main gets back its global
+// signature, with a sharding on every argument and result, and its body goes
+// inside one fully manual computation. A dimension that does not divide has its
+// padded size there. XLA runs only @main, so other entry points are dropped.
+//
+// It is an error if one mesh cannot express the signature. After an error m is
+// fit only for reporting.
+func EmitXLA(ctx context.Context, m *ir.Module) error {
+	return guarded("emit=xla", m, func() error { return emit.XLA(ctx, m) })
+}
+
+type (
+	// A Manifest tells a runtime how to feed a per-device program and read its
+	// results. Its fields are those of its JSON form, in docs/running.md.
+	Manifest = emit.Manifest
+	// A ManifestFunction is an entry point.
+	ManifestFunction = emit.ManifestFunction
+	// A ManifestValue is an argument or a result.
+	ManifestValue = emit.ManifestValue
+	// A ManifestTile is the box of a global tensor that one device holds.
+	ManifestTile = emit.ManifestTile
+)
+
+// NewManifest describes the entry points of a module that [Partition] made.
+func NewManifest(m *ir.Module) (manifest *Manifest, err error) {
+	err = guarded("manifest", m, func() (err error) {
+		manifest, err = emit.NewManifest(m)
 		return err
-	}
-	if len(entries) > 0 {
-		replicas, partitions := sdy.DeviceCounts(entries[0])
-		setDeviceCounts(m, replicas, partitions)
-	}
-	stripForRuntime(m)
-	if err := legalize.CHLO(ctx, m.Op()); err != nil {
-		return err
-	}
-	for op := range m.Op().Walk() {
-		if dialect, _, _ := strings.Cut(op.Name(), "."); dialect != "stablehlo" && dialect != "func" && op != m.Op() {
-			return op.Errorf("has no form in StableHLO, so the program cannot be made plain; remove it, or keep the default form")
-		}
-	}
-	return ctx.Err()
-}
-
-// perDeviceEntries lists the functions that have a global type.
-func perDeviceEntries(m *ir.Module) (entries []fn.FuncOp, err error) {
-	if m == nil {
-		return nil, &ir.Error{Message: "there is no module"}
-	} else if !sdy.IsPerDevice(m.Op()) {
-		return nil, m.Errorf(m.Op().Loc(), "this is not a per-device program; partition it first")
-	}
-	for f := range fn.Funcs(m) {
-		if sdy.GlobalType(f.Op) != nil {
-			entries = append(entries, f)
-		}
-	}
-	return entries, nil
-}
-
-// stripForRuntime removes sdy from a per-device module, and mends what a compiler would refuse.
-func stripForRuntime(m *ir.Module) {
-	transform.DropShardingAndMesh(m)
-	for op := range m.Op().Walk() {
-		if op.Attrs().Get(sdy.ShardingRuleAttr) != nil {
-			op.SetAttr(sdy.ShardingRuleAttr, nil)
-		}
-		if named, ok := ir.As[sdy.NamedComputationOp](op); ok {
-			defer inlineNamed(named) // once the walk has been through its body
-		} else if f, ok := ir.As[fn.FuncOp](op); ok {
-			donateMisfits(f)
-		}
-	}
-	renumberChannels(m)
-}
-
-func inlineNamed(op sdy.NamedComputationOp) {
-	body := op.Body().Entry()
-	for i, arg := range body.Args() {
-		arg.ReplaceUses(op.Operand(i))
-	}
-	results := body.Last().Operands()
-	body.Last().Erase()
-	body.MoveOpsTo(ir.Before(op.Op))
-	op.ReplaceWith(results...)
-}
-
-// donateMisfits stops an argument from naming the result that reuses its buffer
-// if their tiles differ. The argument stays donated.
-func donateMisfits(f fn.FuncOp) {
-	const aliasing = "tf.aliasing_output"
-	results, changed := f.Type().Results(), false
-	dicts := make([]*ir.DictAttr, len(f.Type().Inputs()))
-	for i, t := range f.Type().Inputs() {
-		dicts[i] = f.ArgAttrs(i)
-		if r, ok := dicts[i].Get(aliasing).(*ir.IntAttr); ok && uint64(r.Value()) < uint64(len(results)) && results[r.Value()] != t {
-			dicts[i], changed = dicts[i].With(aliasing, nil).With("jax.buffer_donor", f.Context().BoolAttr(true)), true
-		}
-	}
-	if changed {
-		f.SetArgAttrs(dicts)
-	}
-}
-
-// renumberChannels gives each collective that has a channel one of its own; JAX
-// gives them all the same. Sends and receives meet by their channels, and keep them.
-func renumberChannels(m *ir.Module) {
-	const prop = "channel_handle"
-	var collectives []ir.Op
-	taken := map[int64]bool{}
-	channelOf := ir.AttrOf[*stablehlo.Attr[stablehlo.Channel]]
-	for op := range m.Op().Walk() {
-		if channel := channelOf(op, prop); channel == nil || channel.Value().Handle <= 0 {
-			continue
-		} else if op.Name() == (stablehlo.SendOp{}).OpName() || op.Name() == (stablehlo.RecvOp{}).OpName() {
-			taken[channel.Value().Handle] = true
-		} else {
-			collectives = append(collectives, op)
-		}
-	}
-	var handle int64
-	for _, op := range collectives {
-		for handle++; taken[handle]; handle++ {
-		}
-		op.SetAttr(prop, stablehlo.NewAttr(m.Context(), stablehlo.Channel{Handle: handle, Type: channelOf(op, prop).Value().Type}))
-	}
+	})
+	return manifest, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/stablehlo/interp"
 )
 
@@ -165,7 +166,7 @@ func largeReplicated(f fn.FuncOp, memory int64) []Replicated {
 		}
 	}
 	for i, arg := range f.Entry().Args() {
-		add(arg, port{f, ir.Param{Index: i}}.String())
+		add(arg, signature.Port{Func: f, Param: ir.Param{Index: i}}.String())
 	}
 	seen := map[ir.Op]bool{}
 	var visit func(owner ir.Op)

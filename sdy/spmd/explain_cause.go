@@ -11,7 +11,9 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/emit"
 	"github.com/shardwright/shardwright/sdy/internal/reshard"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/propagate"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/shard"
@@ -43,7 +45,7 @@ func newExplainer(m *ir.Module, entry string, rec *recording, input inputSurvey,
 	for op := range rec.inferred.Op().Walk() {
 		x.ops[op.ID()] = op
 	}
-	for _, def := range gridMeshes(m) {
+	for _, def := range sdy.GridMeshes(m) {
 		x.meshes = append(x.meshes, def.Mesh())
 	}
 	return x
@@ -99,7 +101,7 @@ func (x *explainer) newStory(c reshard.Cause, along []sdy.Axis) *story {
 		s.value = s.op.Result(0)
 	}
 	if t, ok := c.Type.(*ir.TensorType); ok {
-		s.Tensor, s.Shape = t.String(), jsonShape(t.Shape())
+		s.Tensor, s.Shape = t.String(), emit.JSONShape(t.Shape())
 	}
 	s.From, s.To = s.side(c.From), s.side(c.To)
 	return s
@@ -222,9 +224,9 @@ func (s *story) boundary() string {
 		s.To.Annotations = []Annotation{s.annotation(s.input.siteOf(owner), s.to)}
 		return fmt.Sprintf("%s asks for %s", s.To.Annotations[0].name(), s.To.Sharding)
 	} else if returns {
-		p := port{f, ir.Param{Result: true, Index: s.operand}}
-		if _, ok := s.input.annotations[p.site()]; ok {
-			s.To.Annotations = []Annotation{s.annotation(p.site(), nil)}
+		p := signature.Port{Func: f, Param: ir.Param{Result: true, Index: s.operand}}
+		if _, ok := s.input.annotations[siteOf(p)]; ok {
+			s.To.Annotations = []Annotation{s.annotation(siteOf(p), nil)}
 			return fmt.Sprintf("%s asks for %s", s.To.Annotations[0].name(), s.To.Sharding)
 		}
 		for _, call := range s.flow.callersOf(f.Op) {

@@ -8,6 +8,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/propagate"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
@@ -34,13 +35,13 @@ func surveyInput(m *ir.Module) inputSurvey {
 		s.ops[op.Loc()] = op.Name()
 		s.hasSources = s.hasSources || m.Written(op.Loc()).Frame().Line != 0
 		if f, ok := ir.As[fn.FuncOp](op); ok {
-			for _, p := range portsOf(f) {
+			for _, p := range signature.Ports(f) {
 				on := p.String()
 				if f.SymbolName() != "main" {
 					on += " of @" + f.SymbolName()
 				}
-				if p.sharding() != nil {
-					s.annotations[p.site()] = writtenSharding{on, p.sharding()}
+				if p.Sharding() != nil {
+					s.annotations[siteOf(p)] = writtenSharding{on, p.Sharding()}
 				}
 			}
 		} else if op.NumResults() == 1 && sdy.ShardingOf(op.Result(0)) != nil && op.NumRegions() == 0 {
@@ -58,13 +59,13 @@ func (s inputSurvey) siteOf(op ir.Op) propagate.Site {
 	return propagate.Site{Loc: op.Loc(), What: op.Name()}
 }
 
-// site names p as propagation does.
-func (p port) site() propagate.Site {
+// siteOf names p as propagation does.
+func siteOf(p signature.Port) propagate.Site {
 	kind := "argument"
 	if p.Result {
 		kind = "result"
 	}
-	return propagate.Site{Loc: p.loc(), What: fmt.Sprintf("%s %d of @%s", kind, p.Index, p.f.SymbolName())}
+	return propagate.Site{Loc: p.Loc(), What: fmt.Sprintf("%s %d of @%s", kind, p.Index, p.Func.SymbolName())}
 }
 
 // valuesByID lists the values of m. An ID that is not in use has the zero Value.
@@ -136,7 +137,7 @@ func (x *explainer) ownOrigin(v ir.Value, axis sdy.Axis) propagate.Site {
 	}
 	// Without propagation, a sharding is its own annotation.
 	if f, ok := ir.As[fn.FuncOp](v.Block().Parent()); ok && !v.Def().Valid() {
-		return port{f, ir.Param{Index: v.Index()}}.site()
+		return siteOf(signature.Port{Func: f, Param: ir.Param{Index: v.Index()}})
 	} else if v.Def().Valid() && x.input.annotations[x.input.siteOf(v.Def())].Sharding != nil {
 		return x.input.siteOf(v.Def())
 	}
@@ -189,7 +190,7 @@ func (x *explainer) keeperOf(values []ir.Value, axes []sdy.Axis) (found []Annota
 			if callee := calleeOf(use.Op); callee.Valid() && callee.Region(0).Entry().Valid() {
 				next = append(next, callee.Region(0).Entry().Arg(use.Index))
 			} else if returns && use.Op.Is(ir.Terminator) {
-				sites = append(sites, port{f, ir.Param{Result: true, Index: use.Index}}.site())
+				sites = append(sites, siteOf(signature.Port{Func: f, Param: ir.Param{Result: true, Index: use.Index}}))
 				for _, call := range x.flow.callersOf(f.Op) {
 					next = append(next, call.Result(use.Index))
 				}

@@ -1,4 +1,4 @@
-package spmd
+package emit
 
 import (
 	"context"
@@ -8,18 +8,12 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
-// EmitXLA turns a module that [Partition] made into one that an XLA client, with
-// SPMD and Shardy enabled, runs as it stands. @main gets back its global
-// signature, with a sharding on every argument and result, and its body goes
-// inside one fully manual computation. A dimension that does not divide has its
-// padded size there. XLA runs only @main, so other entry points are dropped.
-//
-// It is an error if one mesh cannot express the signature. After an error m is
-// fit only for reporting.
-func EmitXLA(ctx context.Context, m *ir.Module) error {
+// XLA puts the body of a per-device program in one fully manual computation, under its global signature.
+func XLA(ctx context.Context, m *ir.Module) error {
 	f, err := xlaEntry(m)
 	if err != nil {
 		return err
@@ -28,12 +22,12 @@ func EmitXLA(ctx context.Context, m *ir.Module) error {
 	if replicas > 1 {
 		return f.Errorf("XLA's SPMD mode numbers devices as partitions, but this program has %d replicas; leave replica-count at 1", replicas)
 	}
-	signature, err := onOneMesh(f, devices)
+	restated, err := onOneMesh(f, devices)
 	if err != nil {
 		return err
 	}
 	stripForRuntime(m)
-	setDeviceCounts(m, 1, devices)
+	sdy.SetDeviceCounts(m, 1, devices)
 	for other := range fn.Funcs(m) {
 		other.SetPrivate()
 	}
@@ -48,7 +42,7 @@ func EmitXLA(ctx context.Context, m *ir.Module) error {
 	if err := pinFFTLayouts(m); err != nil {
 		return err
 	}
-	return signature.wrap(f)
+	return restated.wrap(f)
 }
 
 // pinFFTLayouts keeps the result of each fft row-major. Next to a collective,
@@ -93,7 +87,7 @@ func xlaEntry(m *ir.Module) (fn.FuncOp, error) {
 
 // wrap moves the body of f into a manual computation, and makes its signature global.
 func (s *oneMesh) wrap(f fn.FuncOp) error {
-	m, c, ports := f.Module(), f.Context(), portsOf(f)
+	m, c, ports := f.Module(), f.Context(), signature.Ports(f)
 	if len(ports) == 0 {
 		return f.Errorf("a manual computation takes its mesh from an argument or a result, and @main has neither; add one")
 	}
@@ -103,7 +97,7 @@ func (s *oneMesh) wrap(f fn.FuncOp) error {
 	for i, p := range ports {
 		spec := s.specs[i]
 		spec.Mesh = ref
-		types[i], shardings[i] = p.typeIn(f.Type()), sdy.NewSharding(c, spec)
+		types[i], shardings[i] = p.TypeIn(f.Type()), sdy.NewSharding(c, spec)
 		if tile, ok := types[i].(*ir.TensorType); ok {
 			shape := slices.Clone(tile.Shape())
 			for d := range shape {
@@ -128,6 +122,6 @@ func (s *oneMesh) wrap(f fn.FuncOp) error {
 	manual := sdy.ManualComputation(b, entry.Args(), types[args:], shardings[:args], shardings[args:], s.mesh.Complement(nil), body)
 	fn.Return(b, manual.Results()...)
 	f.SetType(c.FuncType(types[:args], types[args:]))
-	setPortShardings(f, shardings)
+	signature.SetShardings(f, shardings)
 	return b.Err()
 }

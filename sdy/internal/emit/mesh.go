@@ -1,4 +1,4 @@
-package spmd
+package emit
 
 import (
 	"slices"
@@ -8,6 +8,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/radix"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 )
 
 // A oneMesh is a signature on the whole axes of a single mesh, as a manual computation needs it.
@@ -20,17 +21,17 @@ type oneMesh struct {
 // and sub-axes, so it tries the device order of each of them, and cuts that into
 // as many axes as it takes.
 func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
-	ports := portsOf(f)
+	ports := signature.Ports(f)
 	var bases []*sdy.Mesh
 	for _, p := range ports {
-		s, mesh := p.sharding(), p.sharding().Mesh(f.Op)
-		t, isTensor := p.typeIn(f.Type()).(*ir.TensorType)
-		_, isTuple := p.typeIn(f.Type()).(*ir.TupleType)
+		s, mesh := p.Sharding(), p.Sharding().Mesh(f.Op)
+		t, isTensor := p.TypeIn(f.Type()).(*ir.TensorType)
+		_, isTuple := p.TypeIn(f.Type()).(*ir.TupleType)
 		switch {
 		case isTuple || isTensor && !t.Static():
-			return nil, p.errorf("is a %v, but XLA's SPMD mode takes only static tensors and tokens; use --emit=plain", p.typeIn(f.Type()))
+			return nil, p.Errorf("is a %v, but XLA's SPMD mode takes only static tensors and tokens; use --emit=plain", p.TypeIn(f.Type()))
 		case mesh.IsMaximal() && devices > 1:
-			return nil, p.errorf("is on device %d alone, which a manual computation over all devices cannot express; "+
+			return nil, p.Errorf("is on device %d alone, which a manual computation over all devices cannot express; "+
 				"replicate it, or use --emit=plain with --manifest", mesh.Device(0))
 		case !s.IsReplicated() && !slices.Contains(bases, mesh):
 			bases = append(bases, mesh)
@@ -41,14 +42,14 @@ func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
 		if err != nil {
 			return nil, f.Errorf("%w", err)
 		}
-		if bases = []*sdy.Mesh{all}; len(gridMeshes(f.Module())) > 0 {
-			bases[0] = gridMeshes(f.Module())[0].Mesh()
+		if bases = []*sdy.Mesh{all}; len(sdy.GridMeshes(f.Module())) > 0 {
+			bases[0] = sdy.GridMeshes(f.Module())[0].Mesh()
 		}
 	}
 	var first error
 	for _, base := range bases {
-		if signature, err := restate(f.Context(), base, ports); err == nil {
-			return signature, nil
+		if restated, err := restate(f.Context(), base, ports); err == nil {
+			return restated, nil
 		} else if first == nil {
 			first = err
 		}
@@ -57,11 +58,11 @@ func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
 }
 
 // restate expresses the shardings of ports on a mesh with the device order of base.
-func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
+func restate(c *ir.Context, base *sdy.Mesh, ports []signature.Port) (*oneMesh, error) {
 	cuts := chain{1, base.NumDevices()}
 	digits := map[*sdy.Sharding][][]radix.Digit{} // of each dimension, and last of the unreduced axes
 	for _, p := range ports {
-		s := p.sharding()
+		s := p.Sharding()
 		if s.IsReplicated() || digits[s] != nil {
 			continue
 		}
@@ -70,12 +71,12 @@ func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
 			if d == s.Rank() {
 				axes = s.Unreduced()
 			}
-			list, ok := digitsOf(base, s.Mesh(p.f.Op), axes)
+			list, ok := digitsOf(base, s.Mesh(p.Func.Op), axes)
 			for _, digit := range list {
 				ok = ok && cuts.add(digit.Stride) && cuts.add(digit.Stride*digit.Size)
 			}
 			if !ok {
-				return nil, p.errorf("has %v, which no one mesh expresses along with the rest of the signature, as XLA needs; "+
+				return nil, p.Errorf("has %v, which no one mesh expresses along with the rest of the signature, as XLA needs; "+
 					"put the signature on one mesh, or use --emit=plain with --manifest", s)
 			}
 			digits[s] = append(digits[s], list)
@@ -88,11 +89,11 @@ func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	signature := &oneMesh{mesh: mesh}
+	restated := &oneMesh{mesh: mesh}
 	for _, p := range ports {
-		s := p.sharding()
+		s := p.Sharding()
 		var spec sdy.ShardingSpec
-		if t, ok := p.typeIn(p.f.Type()).(*ir.TensorType); ok {
+		if t, ok := p.TypeIn(p.Func.Type()).(*ir.TensorType); ok {
 			spec.Dims = make([]sdy.Dim, t.Rank())
 		}
 		for d, list := range digits[s] {
@@ -102,9 +103,9 @@ func restate(c *ir.Context, base *sdy.Mesh, ports []port) (*oneMesh, error) {
 				spec.Unreduced, spec.Reduction = mesh.Union(axesOfDigits(mesh, list)), s.Reduction()
 			}
 		}
-		signature.specs = append(signature.specs, spec)
+		restated.specs = append(restated.specs, spec)
 	}
-	return signature, nil
+	return restated, nil
 }
 
 // digitsOf writes the shard index along axes of mesh as digits of the position in base, major to minor.

@@ -1,10 +1,11 @@
-package spmd
+package emit
 
 import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/shard"
 )
 
@@ -51,7 +52,7 @@ type ManifestTile struct {
 // maxManifestTiles keeps a manifest below about a gigabyte.
 const maxManifestTiles = 10_000_000
 
-// NewManifest describes the entry points of a module that [Partition] made.
+// NewManifest describes the entry points of a per-device module.
 func NewManifest(m *ir.Module) (*Manifest, error) {
 	entries, err := perDeviceEntries(m)
 	if err != nil {
@@ -61,7 +62,7 @@ func NewManifest(m *ir.Module) (*Manifest, error) {
 	for _, f := range entries {
 		out := ManifestFunction{Name: f.SymbolName(), Arguments: []ManifestValue{}, Results: []ManifestValue{}}
 		out.Replicas, out.Partitions = sdy.DeviceCounts(f)
-		ports, devices := portsOf(f), out.Replicas*out.Partitions
+		ports, devices := signature.Ports(f), out.Replicas*out.Partitions
 		if room -= int64(len(ports)) * devices; room < 0 {
 			return nil, f.Errorf("a manifest of %d values on %d devices passes the limit of %d tiles; "+
 				"work the tiles out from the shardings of the default form", len(ports), devices, maxManifestTiles)
@@ -81,20 +82,20 @@ func NewManifest(m *ir.Module) (*Manifest, error) {
 	return manifest, nil
 }
 
-func describePort(p port, devices int64) (ManifestValue, error) {
-	global, s := p.typeIn(sdy.GlobalType(p.f.Op)), p.sharding()
+func describePort(p signature.Port, devices int64) (ManifestValue, error) {
+	global, s := p.TypeIn(sdy.GlobalType(p.Func.Op)), p.Sharding()
 	t, ok := global.(*ir.TensorType)
 	if !ok || !t.Ranked() {
-		return ManifestValue{Name: p.name(), Type: global.String()}, nil
+		return ManifestValue{Name: p.Name(), Type: global.String()}, nil
 	}
-	v := ManifestValue{Name: p.name(), Type: t.Elem().String(), Shape: jsonShape(t.Shape()), TileShape: jsonShape(t.Shape())}
+	v := ManifestValue{Name: p.Name(), Type: t.Elem().String(), Shape: JSONShape(t.Shape()), TileShape: JSONShape(t.Shape())}
 	if s != nil {
 		v.Sharding = s.String()
 	}
 	if len(s.Unreduced()) > 0 {
 		v.Reduction = s.Reduction().String()
 	}
-	mesh := s.Mesh(p.f.Op)
+	mesh := s.Mesh(p.Func.Op)
 	if s.IsReplicated() {
 		whole := ManifestTile{Start: make([]int64, t.Rank()), Limit: v.Shape}
 		for whole.Device = range devices {
@@ -107,7 +108,7 @@ func describePort(p port, devices int64) (ManifestValue, error) {
 	}
 	layout, err := shard.LayoutOf(mesh, s)
 	if err != nil {
-		return v, p.errorf("has no tiles: %w", err)
+		return v, p.Errorf("has no tiles: %w", err)
 	}
 	// A dynamic dimension is never split, so any size stands in for it.
 	shape := slices.Clone(v.Shape)
@@ -124,13 +125,13 @@ func describePort(p port, devices int64) (ManifestValue, error) {
 	v.TileShape = withDynamic(layout.TileShape(shape))
 	for _, device := range layout.Devices() {
 		tile, _ := layout.Tile(device, shape)
-		v.Tiles = append(v.Tiles, ManifestTile{device, jsonShape(tile.Start), withDynamic(tile.Limit), tile.Part})
+		v.Tiles = append(v.Tiles, ManifestTile{device, JSONShape(tile.Start), withDynamic(tile.Limit), tile.Part})
 	}
 	return v, nil
 }
 
-// jsonShape returns a copy that is never nil, with -1 for a dynamic size.
-func jsonShape(shape []int64) []int64 {
+// JSONShape returns a copy that is never nil, with -1 for a dynamic size.
+func JSONShape(shape []int64) []int64 {
 	sizes := make([]int64, len(shape))
 	for d, size := range shape {
 		sizes[d] = max(size, -1)

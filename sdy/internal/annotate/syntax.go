@@ -1,4 +1,4 @@
-package spmd
+package annotate
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 )
 
 // parseShardFlag reads SELECTOR=data+model,_,? as a sharding on the first mesh that has its axes.
@@ -62,11 +63,11 @@ func isPositional(selector string) bool {
 	return kind != selector && slices.Contains([]string{"arg", "result"}, kind)
 }
 
-func selects(selector string, p port) bool {
+func selects(selector string, p signature.Port) bool {
 	if isPositional(selector) {
-		return selector == p.selector()
+		return selector == p.Selector()
 	}
-	return p.name() != "" && matchesStars(selector, p.name())
+	return p.Name() != "" && matchesStars(selector, p.Name())
 }
 
 // matchesStars reports whether name is pattern, with any text for each *.

@@ -1,0 +1,119 @@
+// Package emit shapes a per-device program for what runs it, and describes its tiles.
+package emit
+
+import (
+	"context"
+	"strings"
+
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/transform"
+	"github.com/shardwright/shardwright/stablehlo"
+	"github.com/shardwright/shardwright/stablehlo/legalize"
+)
+
+// Plain leaves only StableHLO and func in a per-device module.
+func Plain(ctx context.Context, m *ir.Module) error {
+	entries, err := perDeviceEntries(m)
+	if err != nil {
+		return err
+	}
+	if len(entries) > 0 {
+		replicas, partitions := sdy.DeviceCounts(entries[0])
+		sdy.SetDeviceCounts(m, replicas, partitions)
+	}
+	stripForRuntime(m)
+	if err := legalize.CHLO(ctx, m.Op()); err != nil {
+		return err
+	}
+	for op := range m.Op().Walk() {
+		if dialect, _, _ := strings.Cut(op.Name(), "."); dialect != "stablehlo" && dialect != "func" && op != m.Op() {
+			return op.Errorf("has no form in StableHLO, so the program cannot be made plain; remove it, or keep the default form")
+		}
+	}
+	return ctx.Err()
+}
+
+// perDeviceEntries lists the functions that have a global type.
+func perDeviceEntries(m *ir.Module) (entries []fn.FuncOp, err error) {
+	if m == nil {
+		return nil, &ir.Error{Message: "there is no module"}
+	} else if !sdy.IsPerDevice(m.Op()) {
+		return nil, m.Errorf(m.Op().Loc(), "this is not a per-device program; partition it first")
+	}
+	for f := range fn.Funcs(m) {
+		if sdy.GlobalType(f.Op) != nil {
+			entries = append(entries, f)
+		}
+	}
+	return entries, nil
+}
+
+// stripForRuntime removes sdy from a per-device module, and mends what a compiler would refuse.
+func stripForRuntime(m *ir.Module) {
+	transform.DropShardingAndMesh(m)
+	for op := range m.Op().Walk() {
+		if op.Attrs().Get(sdy.ShardingRuleAttr) != nil {
+			op.SetAttr(sdy.ShardingRuleAttr, nil)
+		}
+		if named, ok := ir.As[sdy.NamedComputationOp](op); ok {
+			defer inlineNamed(named) // once the walk has been through its body
+		} else if f, ok := ir.As[fn.FuncOp](op); ok {
+			donateMisfits(f)
+		}
+	}
+	renumberChannels(m)
+}
+
+func inlineNamed(op sdy.NamedComputationOp) {
+	body := op.Body().Entry()
+	for i, arg := range body.Args() {
+		arg.ReplaceUses(op.Operand(i))
+	}
+	results := body.Last().Operands()
+	body.Last().Erase()
+	body.MoveOpsTo(ir.Before(op.Op))
+	op.ReplaceWith(results...)
+}
+
+// donateMisfits stops an argument from naming the result that reuses its buffer
+// if their tiles differ. The argument stays donated.
+func donateMisfits(f fn.FuncOp) {
+	const aliasing = "tf.aliasing_output"
+	results, changed := f.Type().Results(), false
+	dicts := make([]*ir.DictAttr, len(f.Type().Inputs()))
+	for i, t := range f.Type().Inputs() {
+		dicts[i] = f.ArgAttrs(i)
+		if r, ok := dicts[i].Get(aliasing).(*ir.IntAttr); ok && uint64(r.Value()) < uint64(len(results)) && results[r.Value()] != t {
+			dicts[i], changed = dicts[i].With(aliasing, nil).With("jax.buffer_donor", f.Context().BoolAttr(true)), true
+		}
+	}
+	if changed {
+		f.SetArgAttrs(dicts)
+	}
+}
+
+// renumberChannels gives each collective that has a channel one of its own; JAX
+// gives them all the same. Sends and receives meet by their channels, and keep them.
+func renumberChannels(m *ir.Module) {
+	const prop = "channel_handle"
+	var collectives []ir.Op
+	taken := map[int64]bool{}
+	channelOf := ir.AttrOf[*stablehlo.Attr[stablehlo.Channel]]
+	for op := range m.Op().Walk() {
+		if channel := channelOf(op, prop); channel == nil || channel.Value().Handle <= 0 {
+			continue
+		} else if op.Name() == (stablehlo.SendOp{}).OpName() || op.Name() == (stablehlo.RecvOp{}).OpName() {
+			taken[channel.Value().Handle] = true
+		} else {
+			collectives = append(collectives, op)
+		}
+	}
+	var handle int64
+	for _, op := range collectives {
+		for handle++; taken[handle]; handle++ {
+		}
+		op.SetAttr(prop, stablehlo.NewAttr(m.Context(), stablehlo.Channel{Handle: handle, Type: channelOf(op, prop).Value().Type}))
+	}
+}
