@@ -22,6 +22,9 @@ type Dialect struct {
 	// Constant builds an op that yields value as type t, for folding. It returns
 	// the zero Value if it cannot.
 	Constant func(b *Builder, value Attr, t Type) Value
+
+	// Encoding is a *bytecode.Encoding. Without one, bytecode holds the dialect's types and attributes as text.
+	Encoding Encoding
 }
 
 // A Param names an argument or a result of a function.

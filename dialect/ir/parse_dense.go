@@ -120,17 +120,7 @@ func (p *Parser) resource() Attr {
 	p.Expect(">")
 	t := p.elementsType()
 	if b.name == elidedName {
-		// Each stands for other values, so none may equal another, even by its spelling.
-		b = &blob{name: elidedName}
-		p.expanded++
+		p.expanded++ // so that its spelling is not remembered
 	}
-	// Two files may use one name for different data, so the blob's own serial number is in the key.
-	if b.serial == 0 {
-		b.serial = len(p.ctx.attrs)
-	}
-	return intern(p.ctx, keyOfInt(keyOf(p.ctx.newKey(keyResource), t), int64(b.serial)), func(string) *ResourceAttr {
-		a := &ResourceAttr{typ: t, blob: b}
-		a.volatile = true // the printer must see it, to print its blob
-		return a
-	})
+	return p.ctx.ResourceAttr(t, Resource{b})
 }
