@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -34,12 +35,28 @@ type IntAttr struct {
 	AttrBase
 	typ   Type
 	value int64
+	wide  *big.Int // the value, if the type has more than 64 bits
 }
 
 // IntAttr returns v, wrapped to the integer or index type t.
 func (c *Context) IntAttr(t Type, v int64) *IntAttr {
+	if isWide(t) {
+		return c.BigIntAttr(t, big.NewInt(v))
+	}
 	v = extend(t, uint64(v))
-	return intern(c, keyOfInt(keyOf(c.newKey(keyInt), t), v), func(string) *IntAttr { return &IntAttr{typ: t, value: v} })
+	return intern(c, keyOfInt(c.keyOf(c.newKey(keyInt), t), v), func(string) *IntAttr { return &IntAttr{typ: t, value: v} })
+}
+
+// BigIntAttr returns v, wrapped to an integer or index type of any width.
+func (c *Context) BigIntAttr(t Type, v *big.Int) *IntAttr {
+	low := int64(lowBits(v, 64).Uint64())
+	if !isWide(t) {
+		return c.IntAttr(t, low)
+	}
+	v = wrapBig(t, v)
+	return intern(c, v.Append(c.keyOf(c.newKey(keyInt), t), 16), func(string) *IntAttr {
+		return &IntAttr{typ: t, value: low, wide: new(big.Int).Set(v)}
+	})
 }
 
 // I64Attr returns v : i64.
@@ -48,11 +65,26 @@ func (c *Context) I64Attr(v int64) *IntAttr { return c.IntAttr(c.IntType(64), v)
 // Type is an integer or index type.
 func (a *IntAttr) Type() Type { return a.typ }
 
-// Value is the integer; for ui64, its bits.
+// Value is the integer; for ui64 and wider types, its last 64 bits.
 func (a *IntAttr) Value() int64 { return a.value }
 
+// Big is the integer, whatever its width.
+func (a *IntAttr) Big() *big.Int {
+	if a.wide != nil {
+		return new(big.Int).Set(a.wide)
+	}
+	return wrapBig(a.typ, big.NewInt(a.value))
+}
+
 // Print implements [Attr].
-func (a *IntAttr) Print(p *Printer) { p.scalar(a.typ, uint64(a.value)).Text(" : ").Type(a.typ) }
+func (a *IntAttr) Print(p *Printer) {
+	if a.wide != nil {
+		p.wideScalar(a.typ, a.wide)
+	} else {
+		p.scalar(a.typ, uint64(a.value))
+	}
+	p.Text(" : ").Type(a.typ)
+}
 
 // extend widens the low bits of an integer of type t to 64.
 func extend(t Type, bits uint64) int64 {
@@ -72,24 +104,60 @@ type FloatAttr struct {
 	AttrBase
 	typ  *FloatType
 	bits uint64
+	wide *big.Int // the bits of f80 and f128
 }
 
 // FloatAttr returns v, rounded to t.
-func (c *Context) FloatAttr(t *FloatType, v float64) *FloatAttr { return c.floatAttr(t, t.Encode(v)) }
+func (c *Context) FloatAttr(t *FloatType, v float64) *FloatAttr {
+	if isWide(t) {
+		return c.BigFloatAttr(t, t.encodeWide(v))
+	}
+	return c.floatAttr(t, t.Encode(v))
+}
+
+// BigFloatAttr returns the float of type t that has the given bits.
+func (c *Context) BigFloatAttr(t *FloatType, bits *big.Int) *FloatAttr {
+	if bits = lowBits(bits, t.width); !isWide(t) {
+		return c.floatAttr(t, bits.Uint64())
+	}
+	return intern(c, bits.Append(c.keyOf(c.newKey(keyFloat), t), 16), func(string) *FloatAttr {
+		return &FloatAttr{typ: t, wide: new(big.Int).Set(bits)}
+	})
+}
 
 func (c *Context) floatAttr(t *FloatType, bits uint64) *FloatAttr {
-	key := keyOfInt(keyOf(c.newKey(keyFloat), t), int64(bits))
+	key := keyOfInt(c.keyOf(c.newKey(keyFloat), t), int64(bits))
 	return intern(c, key, func(string) *FloatAttr { return &FloatAttr{typ: t, bits: bits} })
 }
 
 // Type is the float's format.
 func (a *FloatAttr) Type() *FloatType { return a.typ }
 
-// Value is the float.
-func (a *FloatAttr) Value() float64 { return a.typ.Decode(a.bits) }
+// Value is the float; for f80 and f128, the nearest float64.
+func (a *FloatAttr) Value() float64 {
+	if a.wide != nil {
+		return a.typ.decodeWide(a.wide)
+	}
+	return a.typ.Decode(a.bits)
+}
+
+// BigBits is the float's encoding, whatever its width.
+func (a *FloatAttr) BigBits() *big.Int {
+	if a.wide != nil {
+		return new(big.Int).Set(a.wide)
+	}
+	return new(big.Int).SetUint64(a.bits)
+}
 
 // Print implements [Attr].
-func (a *FloatAttr) Print(p *Printer) { p.scalar(a.typ, a.bits).Text(" : ").Type(a.typ) }
+func (a *FloatAttr) Print(p *Printer) {
+	if a.wide != nil {
+		p.wideScalar(a.typ, a.wide)
+	} else {
+		p.scalar(a.typ, a.bits)
+	}
+	p.Text(" : ").Type(a.typ)
+}
 
 // A StringAttr is a string of bytes.
 type StringAttr struct {
@@ -142,7 +210,7 @@ type TypeAttr struct {
 
 // TypeAttr returns t as an attribute.
 func (c *Context) TypeAttr(t Type) *TypeAttr {
-	return intern(c, keyOf(c.newKey(keyTypeAttr), t), func(string) *TypeAttr {
+	return intern(c, c.keyOf(c.newKey(keyTypeAttr), t), func(string) *TypeAttr {
 		a := &TypeAttr{value: t}
 		a.nest(t)
 		return a
@@ -163,7 +231,7 @@ type ArrayAttr struct {
 
 // ArrayAttr returns the list of elems.
 func (c *Context) ArrayAttr(elems []Attr) *ArrayAttr {
-	return intern(c, keyOfAll(c.newKey(keyArray), elems), func(string) *ArrayAttr {
+	return intern(c, keyOfAll(c, c.newKey(keyArray), elems), func(string) *ArrayAttr {
 		a := &ArrayAttr{}
 		a.elems = adopt(&a.interned, elems)
 		return a
@@ -177,17 +245,20 @@ func (a *ArrayAttr) Elems() []Attr { return a.elems }
 func (a *ArrayAttr) Print(p *Printer) {
 	p.Text("[")
 	for i, e := range a.elems {
-		p.Comma(i)
-		// In a list, i64 and f64 go without saying, unless the float is spelled as an integer.
-		if n, ok := e.(*IntAttr); ok && n.typ.String() == "i64" {
-			p.Int(n.value)
-		} else if f, ok := e.(*FloatAttr); ok && f.typ.width == 64 && !strings.HasPrefix(f.String(), "0x") {
-			p.scalar(f.typ, f.bits)
-		} else {
-			p.Attr(e)
-		}
+		p.Comma(i).briefAttr(e)
 	}
 	p.Text("]")
+}
+
+// briefAttr leaves out the types i64 and f64, unless the float is spelled as an integer.
+func (p *Printer) briefAttr(a Attr) {
+	if n, ok := a.(*IntAttr); ok && isSignless(n.typ, 64) {
+		p.Int(n.value)
+	} else if f, ok := a.(*FloatAttr); ok && f.typ.width == 64 && !strings.HasPrefix(f.String(), "0x") {
+		p.scalar(f.typ, f.bits)
+	} else {
+		p.Attr(a)
+	}
 }
 
 // A DenseArrayAttr is a list of scalars: array<i64: 1, 2>.
@@ -199,7 +270,7 @@ type DenseArrayAttr struct {
 
 // DenseArrayAttr returns a list of integers, booleans (0 or 1) or the bits of floats.
 func (c *Context) DenseArrayAttr(elem Type, values []int64) *DenseArrayAttr {
-	key := keyOf(c.newKey(keyDenseArray), elem)
+	key := c.keyOf(c.newKey(keyDenseArray), elem)
 	for _, v := range values {
 		key = keyOfInt(key, v)
 	}
@@ -235,11 +306,3 @@ func (a *DenseArrayAttr) Print(p *Printer) {
 	}
 	p.Text(">")
 }
-
-// opaqueAttr keeps the spelling of an attribute that no registered dialect defines.
-type opaqueAttr struct {
-	AttrBase
-	spelling string
-}
-
-func (a *opaqueAttr) Print(p *Printer) { p.Text(a.spelling) }

@@ -18,8 +18,12 @@ type OpState struct {
 	Regions    []Region
 	Successors []Block
 
-	props []NamedAttr // what the generic form of an unregistered op has in <{...}>
+	// Props are the properties of an unregistered op: what its generic form has in <{...}>.
+	Props []NamedAttr
 }
+
+// WholeProps names the one property of an unregistered op whose <...> holds no dictionary.
+const WholeProps = ""
 
 // Set adds an attribute.
 func (s *OpState) Set(name string, value Attr) { s.Attrs = append(s.Attrs, NamedAttr{name, value}) }
@@ -127,7 +131,7 @@ func (m *Module) newOp(kind int32, s *OpState, loc Loc) Op {
 // splitAttrs interns the properties and the discardable attributes of s.
 func (c *Context) splitAttrs(def *OpDef, s *OpState) (propsID, attrsID int32) {
 	var propRoom, attrRoom [8]NamedAttr
-	props, attrs := append(propRoom[:0], s.props...), attrRoom[:0]
+	props, attrs := append(propRoom[:0], s.Props...), attrRoom[:0]
 	for i := range def.Props {
 		if p := &def.Props[i]; p.Default != "" && !p.Optional {
 			props = append(props, NamedAttr{p.Name, c.defaultOf(p)})

@@ -63,7 +63,7 @@ func (b *Builder) Rebuild(op Op, operands []Value, types []Type) Op {
 	s := OpState{Name: op.Name(), Operands: operands, Types: types, Successors: op.Successors()}
 	s.Attrs = op.Attrs().entries
 	if op.Is(Unregistered) {
-		s.props = op.Props().entries
+		s.Props = op.Props().entries
 	} else {
 		s.Attrs = append(op.Props().entries, s.Attrs...)
 	}

@@ -74,9 +74,11 @@ type Context struct {
 	// These are asked for too often to look up.
 	empty *DictAttr
 	unit  *UnitAttr
+	i1    *IntType
 	ints  [65]*IntType // signless, by width
 
-	longTuples bool // whether the printer must look for tuples to give an alias
+	aliased  bool // whether the printer must look for what to give an alias
+	mixedKey bool // whether key names a part of another Context
 }
 
 // NewContext returns an empty context for the dialects of reg.
@@ -89,7 +91,7 @@ func NewContext(reg *Registry) *Context {
 		types:    []Type{nil},
 		attrs:    []Attr{nil},
 	}
-	c.empty, c.unit = c.DictAttr(nil), InternAttr(c, &UnitAttr{})
+	c.empty, c.unit, c.i1 = c.DictAttr(nil), InternAttr(c, &UnitAttr{}), c.IntType(1)
 	return c
 }
 

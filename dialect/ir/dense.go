@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"math/big"
+	"slices"
 	"sync/atomic"
 )
 
@@ -26,10 +28,10 @@ func ElementBytes(t Type) int {
 	if c, ok := t.(*ComplexType); ok {
 		return 2 * ElementBytes(c.elem)
 	}
-	if width := BitWidth(t); width <= 64 {
-		return (width + 7) / 8
+	if i, ok := t.(*IntType); ok && i.width == 0 {
+		return 1
 	}
-	return 0
+	return (BitWidth(t) + 7) / 8
 }
 
 // DenseAttr returns the tensor of type t with the given data: every element, or
@@ -51,7 +53,7 @@ func (c *Context) DenseAttr(t *TensorType, data []byte) (*DenseAttr, error) {
 	// The key holds a checksum, so as not to copy the data. Collisions take the next key.
 	sum := int64(crc32.ChecksumIEEE(data))
 	for attempt := int64(0); ; attempt++ {
-		a := intern(c, keyOfInt(keyOfInt(keyOf(c.newKey(keyDense), t), sum), attempt), func(string) *DenseAttr {
+		a := intern(c, keyOfInt(keyOfInt(c.keyOf(c.newKey(keyDense), t), sum), attempt), func(string) *DenseAttr {
 			a := &DenseAttr{typ: t, data: data}
 			a.nest(t)
 			a.weight += 2 * int64(len(data))
@@ -74,7 +76,11 @@ func (c *Context) DenseInts(t *TensorType, values []int64) (*DenseAttr, error) {
 	}
 	data := make([]byte, 0, len(values)*ElementBytes(t.elem))
 	for _, v := range values {
-		data = appendScalar(data, t.elem, uint64(v))
+		if isWide(t.elem) {
+			data = appendWide(data, t.elem, big.NewInt(v))
+		} else {
+			data = appendScalar(data, t.elem, uint64(v))
+		}
 	}
 	return c.DenseAttr(t, data)
 }
@@ -89,7 +95,11 @@ func (c *Context) DenseFloats(t *TensorType, values []float64) (*DenseAttr, erro
 	}
 	data := make([]byte, 0, len(values)*ElementBytes(f))
 	for _, v := range values {
-		data = appendScalar(data, f, f.Encode(v))
+		if isWide(f) {
+			data = appendWide(data, f, f.encodeWide(v))
+		} else {
+			data = appendScalar(data, f, f.Encode(v))
+		}
 	}
 	return c.DenseAttr(t, data)
 }
@@ -102,10 +112,10 @@ func scalarOf(elem Type) Type {
 }
 
 func appendScalar(data []byte, t Type, bits uint64) []byte {
-	width := min(BitWidth(t), 64)
+	width := BitWidth(t)
 	var word [8]byte
 	binary.LittleEndian.PutUint64(word[:], bits<<(64-width)>>(64-width))
-	return append(data, word[:(width+7)/8]...)
+	return append(data, word[:max(1, (width+7)/8)]...)
 }
 
 // Type is a static tensor type.
@@ -121,16 +131,28 @@ func (a *DenseAttr) Splat() bool { return len(a.data) == ElementBytes(a.typ.elem
 func (a *DenseAttr) bits(i int) uint64 {
 	size := ElementBytes(scalarOf(a.typ.elem))
 	var word [8]byte
-	copy(word[:size], a.data[i*size%len(a.data):])
+	copy(word[:min(size, 8)], a.data[i*size%len(a.data):])
 	return binary.LittleEndian.Uint64(word[:])
 }
 
-// Int is element i of an integer or boolean tensor; for ui64, its bits.
+// BigBits is the encoding of element i, whatever its width. Complex elements count as two.
+func (a *DenseAttr) BigBits(i int) *big.Int {
+	size := ElementBytes(scalarOf(a.typ.elem))
+	word := slices.Clone(a.data[i*size%len(a.data):][:size])
+	slices.Reverse(word)
+	return new(big.Int).SetBytes(word)
+}
+
+// Int is element i of an integer or boolean tensor; for ui64 and wider types, its last 64 bits.
 func (a *DenseAttr) Int(i int) int64 { return extend(a.typ.elem, a.bits(i)) }
 
 // Float is element i of a float tensor. Complex elements count as two.
 func (a *DenseAttr) Float(i int) float64 {
-	return scalarOf(a.typ.elem).(*FloatType).Decode(a.bits(i))
+	f := scalarOf(a.typ.elem).(*FloatType)
+	if f.width > 64 {
+		return f.decodeWide(a.BigBits(i))
+	}
+	return f.Decode(a.bits(i))
 }
 
 // Ints lists the elements of an integer or boolean tensor. It expands a splat,
@@ -155,8 +177,9 @@ func (a *DenseAttr) Ints() []int64 {
 // the file: dense_resource<name> : tensor<2xf32>.
 type ResourceAttr struct {
 	AttrBase
-	typ  *TensorType
-	blob *blob
+	typ     *TensorType
+	written ShapedType // typ, or a vector or memref of its shape
+	blob    *blob
 }
 
 // A blob is an entry of a file's builtin resources.
@@ -169,7 +192,7 @@ type blob struct {
 // elidedName is the resource that stands for data which a printer left out.
 const elidedName = "__elided__"
 
-// Type is the type of the elements.
+// Type is the type of the elements, as a tensor.
 func (a *ResourceAttr) Type() *TensorType { return a.typ }
 
 // Dense returns the elements, or an error that says how to get a file that has them.

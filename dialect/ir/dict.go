@@ -14,7 +14,6 @@ type NamedAttr struct {
 // A DictAttr maps names to attributes: {a = 1, b}.
 type DictAttr struct {
 	AttrBase
-	ctx     *Context
 	entries []NamedAttr
 }
 
@@ -31,12 +30,12 @@ func (c *Context) DictAttr(entries []NamedAttr) *DictAttr {
 	kept, key := sorted[:0], c.newKey(keyDict)
 	for i, e := range sorted {
 		if e.Value != nil && (i+1 == len(sorted) || sorted[i+1].Name != e.Name) {
-			key = keyOfString(keyOf(key, e.Value), e.Name)
+			key = keyOfString(c.keyOf(key, e.Value), e.Name)
 			kept, ends = append(kept, e), append(ends, len(key))
 		}
 	}
 	return intern(c, key, func(key string) *DictAttr {
-		d := &DictAttr{ctx: c, entries: make([]NamedAttr, len(kept))}
+		d := &DictAttr{entries: make([]NamedAttr, len(kept))}
 		for i, e := range kept {
 			d.entries[i] = NamedAttr{key[ends[i]-len(e.Name) : ends[i]], e.Value}
 			d.nest(e.Value)

@@ -32,6 +32,7 @@ type printable interface {
 
 type interned struct {
 	self printable
+	ctx  *Context
 	text atomic.Pointer[string] // lazy, as the text of nested or dense data can be huge
 	id   int32
 	// depth and weight (roughly the printed bytes) let the parser refuse what
@@ -40,6 +41,15 @@ type interned struct {
 	weight int64
 	// volatile text depends on the printer, so the printer never takes it from the cache.
 	volatile bool
+	aliased  bool // an alias may stand for it, or for a part of it
+	// mixed is set if a part belongs to another Context. No module admits it.
+	mixed bool
+}
+
+// owns reports whether x may enter a module of c.
+func (c *Context) owns(x printable) bool {
+	n := x.base()
+	return n.ctx == c && !n.mixed
 }
 
 func (n *interned) base() *interned { return n }
@@ -64,12 +74,15 @@ func (n *interned) String() string {
 	return s
 }
 
-// nest accounts for a child of n.
+// nest accounts for a child of n, which may be nil.
 func (n *interned) nest(child printable) {
+	if child == nil {
+		return
+	}
 	c := child.base()
 	n.depth = max(n.depth, c.depth+1)
 	n.weight = min(n.weight+c.weight+2, 1<<60)
-	n.volatile = n.volatile || c.volatile
+	n.volatile, n.aliased = n.volatile || c.volatile, n.aliased || c.aliased
 }
 
 // TypeBase is embedded in every type.
@@ -97,11 +110,23 @@ func InternType[T Type](c *Context, t T) T { return internByText(c, keyType, t) 
 func InternAttr[T Attr](c *Context, a T) T { return internByText(c, keyAttr, a) }
 
 func internByText[T printable](c *Context, tag byte, x T) T {
+	n := x.base()
+	if n.self != nil {
+		return x // if it is another Context's, it stays that
+	}
 	p := &c.speller
-	*p = Printer{buf: c.newKey(tag)}
+	*p = Printer{buf: c.newKey(tag), spelling: c, parts: p.parts[:0]}
 	x.Print(p)
-	return intern(c, p.buf, func(key string) T {
-		x.base().text.Store(new(key[1:]))
+	// The text does not tell all about parts with aliases, nor about another Context's.
+	key, end := p.buf, len(p.buf)
+	for _, part := range p.parts {
+		key = c.keyOf(append(key, 0), part)
+	}
+	return intern(c, key, func(key string) T {
+		for _, part := range p.parts {
+			n.nest(part)
+		}
+		n.text.Store(new(key[1:end]))
 		return x
 	})
 }
@@ -127,20 +152,34 @@ const (
 	keyDense
 	keyResource
 	keyLoc
+	keyMemRef
+	keyVector
+	keyShapedDense
+	keyDenseStrings
+	keyDistinct
+	keyOpaque
 )
 
 // newKey starts a key in c's scratch space, which the next key overwrites.
-func (c *Context) newKey(tag byte) []byte { return append(c.key[:0], tag) }
+func (c *Context) newKey(tag byte) []byte {
+	c.mixedKey = false
+	return append(c.key[:0], tag)
+}
 
 func keyOfInt(key []byte, v int64) []byte { return binary.AppendVarint(key, v) }
 
 func keyOfString(key []byte, s string) []byte { return append(keyOfInt(key, int64(len(s))), s...) }
 
-func keyOf(key []byte, x printable) []byte {
+func (c *Context) keyOf(key []byte, x printable) []byte {
 	if x == nil {
 		return append(key, 0)
 	}
-	return binary.AppendUvarint(key, uint64(x.base().id))
+	n := x.base()
+	if n.ctx != c || n.mixed {
+		c.mixedKey = true
+		return keyOfString(append(key, 0x80, 0), x.String()) // no id is encoded so
+	}
+	return binary.AppendUvarint(key, uint64(n.id))
 }
 
 // intern returns what key stands for, which create makes the first time. It is given
@@ -155,7 +194,7 @@ func intern[T printable](c *Context, key []byte, create func(key string) T) T {
 	}
 	x := create(c.keys.keys[at])
 	n := x.base()
-	n.self = x
+	n.self, n.ctx, n.mixed = x, c, c.mixedKey
 	n.weight += int64(len(key))
 	switch x := n.self.(type) {
 	case Type:

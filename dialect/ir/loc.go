@@ -63,7 +63,7 @@ func (c *Context) CallSiteLoc(callee, caller *LocAttr) *LocAttr {
 }
 
 func (c *Context) locAttr(f locFields) *LocAttr {
-	key := keyOf(keyOfAll(keyOfString(append(c.newKey(keyLoc), byte(f.kind)), f.name), f.children), f.metadata)
+	key := c.keyOf(keyOfAll(c, keyOfString(append(c.newKey(keyLoc), byte(f.kind)), f.name), f.children), f.metadata)
 	for _, n := range f.span {
 		key = keyOfInt(key, n)
 	}

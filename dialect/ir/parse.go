@@ -38,10 +38,12 @@ type Parser struct {
 	lines        lineQueue
 	models       []*model // by the key of a line
 
-	aliases  map[string]printable // by name, with its # or !
-	expanded int64                // the weight of all uses of aliases
-	lateLocs []lateLoc
-	blobs    map[string]*blob
+	aliases   map[string]printable // by name, with its # or !
+	expanded  int64                // the weight of all uses of aliases
+	charged   int64                // the bytes of all elements of more than 64 bits
+	lateLocs  []lateLoc
+	blobs     map[string]*blob
+	distincts map[int64]*DistinctAttr
 }
 
 func newParser(c *Context, src Source) *Parser {
@@ -180,10 +182,12 @@ func (p *Parser) alias(pos Pos, name string) printable {
 
 // charge refuses text that aliases have made far longer than the input.
 func (p *Parser) charge(pos Pos, x printable) {
-	if p.expanded += x.base().weight; p.expanded > 16<<20+64*int64(len(p.src)) {
+	if p.expanded += x.base().weight; p.expanded > p.allowance() {
 		p.FailAt(pos, "aliases expand to more than 64 times the size of the input; write nested aliases out, or share less")
 	}
 }
+
+func (p *Parser) allowance() int64 { return 16<<20 + 64*int64(len(p.src)) }
 
 func (p *Parser) checkDepth(pos Pos, depth int) {
 	if depth > MaxNesting {

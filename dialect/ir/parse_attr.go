@@ -82,7 +82,7 @@ func (p *Parser) newAttr() Attr {
 	case '"':
 		s := p.ctx.StringAttr(p.Quoted())
 		if p.Peek(":") {
-			return p.opaqueAttr(s.String())
+			return p.opaqueAttr(opaque{{text: s.String()}})
 		}
 		return s
 	case '@':
@@ -120,8 +120,16 @@ func (p *Parser) newAttr() Attr {
 		p.Expect(")")
 		p.charge(pos, loc)
 		return loc
-	case "affine_map", "strided", "sparse":
-		return p.opaqueAttr(p.Keyword() + p.opaqueBody())
+	case "affine_map":
+		return p.affineMap()
+	case "affine_set":
+		return p.affineSet()
+	case "strided":
+		return p.stridedLayout()
+	case "distinct":
+		return p.distinct()
+	case "sparse":
+		return p.opaqueAttr(p.opaqueBody(p.Keyword()))
 	}
 	return p.ctx.TypeAttr(p.Type())
 }
@@ -159,24 +167,16 @@ func repeatedName(entries []NamedAttr) string {
 }
 
 func (p *Parser) dialectAttr() Attr {
-	x, opaque := p.dialectSymbol("attribute", func(d *Dialect, mnemonic string) printable {
+	x, spelling := p.dialectSymbol("attribute", func(d *Dialect, mnemonic string) printable {
 		if d.ParseAttr == nil {
 			return nil
 		}
 		return d.ParseAttr(p, mnemonic)
 	})
 	if x == nil {
-		return p.opaqueAttr(opaque)
+		return p.opaqueAttr(spelling)
 	}
 	return x.(Attr)
-}
-
-// opaqueAttr keeps a spelling, with the type that may follow it.
-func (p *Parser) opaqueAttr(spelling string) Attr {
-	if p.Accept(":") {
-		spelling += " : " + p.Type().String()
-	}
-	return InternAttr(p.ctx, &opaqueAttr{spelling: spelling})
 }
 
 func (p *Parser) numberAttr() Attr {
@@ -190,8 +190,14 @@ func (p *Parser) numberAttr() Attr {
 	default:
 		t = p.ctx.IntType(64)
 	}
+	f, isFloat := t.(*FloatType)
+	if isWide(t) && isFloat {
+		return p.ctx.BigFloatAttr(f, p.wideScalar(n, t))
+	} else if isWide(t) {
+		return p.ctx.BigIntAttr(t, p.wideScalar(n, t))
+	}
 	bits := p.scalarBits(n, t)
-	if f, ok := t.(*FloatType); ok {
+	if isFloat {
 		return p.ctx.floatAttr(f, bits)
 	}
 	if IsBool(t) {
@@ -214,7 +220,7 @@ func (p *Parser) scalar(t Type) uint64 {
 func (p *Parser) denseArray() Attr {
 	p.Expect("array", "<")
 	pos, elem := p.Pos(), p.Type()
-	if _, complex := elem.(*ComplexType); complex || ElementBytes(elem) == 0 {
+	if _, complex := elem.(*ComplexType); complex || ElementBytes(elem) == 0 || isWide(elem) {
 		p.FailAt(pos, "an array cannot have elements of type %s", elem)
 	}
 	var values []int64

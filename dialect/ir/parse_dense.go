@@ -26,38 +26,54 @@ func (p *Parser) dense() Attr {
 	p.Expect(">")
 	t, end := p.elementsType(), p.tokenEnd
 	p.advance(literal)
-	var data []byte
-	switch p.peek() {
-	case '>':
-	case '"':
-		data = p.hexElements(t)
-	case '[':
-		data = p.nestedElements(nil, t, 0)
-	default:
-		data = p.element(nil, t.elem)
+	var a Attr
+	var err error
+	if elem := t.Elem(); ElementBytes(elem) == 0 {
+		var values []string
+		p.elements(t, func() { values = append(values, p.Quoted()) })
+		a, err = p.ctx.DenseStrings(t, values)
+	} else if p.peek() == '"' {
+		a, err = p.ctx.DenseElements(t, p.hexElements(t))
+	} else {
+		var data []byte
+		p.elements(t, func() { data = p.element(data, elem) })
+		a, err = p.ctx.DenseElements(t, data)
 	}
 	p.Expect(">")
 	p.advance(end)
-	a, err := p.ctx.DenseAttr(t, data)
 	if err != nil {
 		p.FailAt(start, "%w", err)
 	}
 	return a
 }
 
-func (p *Parser) elementsType() *TensorType {
+func (p *Parser) elementsType() ShapedType {
 	p.Expect(":")
 	pos, written := p.Pos(), p.Type()
-	t, ok := written.(*TensorType)
-	if !ok || !t.Static() || ElementBytes(t.elem) == 0 {
-		p.FailAt(pos, "constant elements need a static tensor of integers, floats or complex numbers of up to 64 bits a part, not %s", written)
+	t, ok := written.(ShapedType)
+	if !ok || !t.Static() {
+		p.FailAt(pos, "constant elements need a static tensor or a vector, not %s", written)
 	}
 	return t
 }
 
+// elements reads nothing, one element for a splat, or nested lists.
+func (p *Parser) elements(t ShapedType, element func()) {
+	if p.peek() == '[' {
+		p.nestedElements(t, t.Shape(), 0, element)
+	} else if p.peek() != '>' {
+		element()
+	}
+}
+
 func (p *Parser) element(data []byte, elem Type) []byte {
 	c, ok := elem.(*ComplexType)
-	if !ok {
+	if !ok && BitWidth(elem) > 64 {
+		if p.charged += int64(ElementBytes(elem)); p.charged > p.allowance() {
+			p.Failf("elements of type %s take more than 64 times the size of the input", elem)
+		}
+		return appendWide(data, elem, p.wideScalar(p.number(), elem))
+	} else if !ok {
 		return appendScalar(data, elem, p.scalar(elem))
 	}
 	p.Expect("(")
@@ -68,20 +84,23 @@ func (p *Parser) element(data []byte, elem Type) []byte {
 	return data
 }
 
-func (p *Parser) nestedElements(data []byte, t *TensorType, dim int) []byte {
-	if (dim < t.Rank()) != p.Peek("[") {
-		p.Failf("the lists of a %s must be nested %d deep", t, t.Rank())
+func (p *Parser) nestedElements(t ShapedType, shape []int64, dim int, element func()) {
+	if (dim < len(shape)) != p.Peek("[") {
+		p.Failf("the lists of a %s must be nested %d deep", t, len(shape))
 	}
-	if dim == t.Rank() {
-		return p.element(data, t.elem)
+	if dim == len(shape) {
+		element()
+		return
 	}
 	pos, n := p.Pos(), int64(0)
 	p.checkDepth(pos, dim)
-	p.List("[", "]", func() { data, n = p.nestedElements(data, t, dim+1), n+1 })
-	if n != t.shape[dim] {
-		p.FailAt(pos, "this list has %s, but dimension %d of %s has %d", plural(int(n), "element"), dim, t, t.shape[dim])
+	p.List("[", "]", func() {
+		p.nestedElements(t, shape, dim+1, element)
+		n++
+	})
+	if n != shape[dim] {
+		p.FailAt(pos, "this list has %s, but dimension %d of %s has %d", plural(int(n), "element"), dim, t, shape[dim])
 	}
-	return data
 }
 
 func (p *Parser) hexString() []byte {
@@ -95,17 +114,17 @@ func (p *Parser) hexString() []byte {
 	return data
 }
 
-func (p *Parser) hexElements(t *TensorType) []byte {
-	data := p.hexString()
-	if IsBool(t.elem) && int64(len(data)) == (t.count+7)/8 && t.count > 1 && !(len(data) == 1 && data[0] <= 1) {
+func (p *Parser) hexElements(t ShapedType) []byte {
+	data, count := p.hexString(), t.NumElements()
+	if IsBool(t.Elem()) && int64(len(data)) == (count+7)/8 && count > 1 && !(len(data) == 1 && data[0] <= 1) {
 		// MLIR packed booleans into bits until 2026, and its files are still about.
 		packed := data
-		data = make([]byte, t.count)
+		data = make([]byte, count)
 		for i := range data {
 			data[i] = packed[i/8] >> (i % 8) & 1
 		}
 	}
-	scalar := scalarOf(t.elem)
+	scalar := scalarOf(t.Elem())
 	if size, unused := ElementBytes(scalar), -BitWidth(scalar)&7; unused != 0 {
 		for i := size - 1; i < len(data); i += size {
 			data[i] &= 0xFF >> unused

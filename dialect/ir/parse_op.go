@@ -154,7 +154,11 @@ func (p *Parser) genericOp(s *OpState, def *OpDef) {
 	}
 	var props []NamedAttr
 	if p.Accept("<") {
-		props = p.Dict().entries
+		if def.Traits&Unregistered == 0 || p.Peek("{") {
+			props = p.Dict().entries
+		} else {
+			props = []NamedAttr{{WholeProps, p.Attr()}}
+		}
 		p.Expect(">")
 	}
 	if p.Peek("(") {
@@ -162,7 +166,7 @@ func (p *Parser) genericOp(s *OpState, def *OpDef) {
 	}
 	p.AttrDict(s)
 	if def.Traits&Unregistered != 0 {
-		s.props = props
+		s.Props = props
 	} else {
 		s.Attrs = append(s.Attrs, props...)
 	}

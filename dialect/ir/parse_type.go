@@ -81,8 +81,10 @@ func (p *Parser) newType() Type {
 			return p.ctx.ComplexType(elem)
 		}
 		p.FailAt(pos, "the parts of a complex number cannot have type %s", elem)
-	case "memref", "vector":
-		return InternType(p.ctx, &opaqueType{spelling: word + p.opaqueBody()})
+	case "memref":
+		return p.memRefType(pos)
+	case "vector":
+		return p.vectorType(pos)
 	}
 	t := p.scalarType(word)
 	if t == nil {
@@ -102,12 +104,14 @@ func (p *Parser) scalarType(word string) Type {
 		return p.ctx.IndexType()
 	case "none":
 		return p.ctx.NoneType()
-	case "f80", "f128":
-		return InternType(p.ctx, &opaqueType{spelling: strings.Clone(word)})
+	case "f80":
+		return p.ctx.F80Type()
+	case "f128":
+		return p.ctx.F128Type()
 	}
 	for _, prefix := range [...]string{"i", "ui", "si"} {
 		if digits, ok := strings.CutPrefix(word, prefix); ok {
-			if width, err := strconv.ParseUint(digits, 10, 24); err == nil && width > 0 {
+			if width, err := strconv.ParseUint(digits, 10, 24); err == nil {
 				return p.ctx.intType(prefix, int(width))
 			}
 		}
@@ -120,73 +124,28 @@ func (p *Parser) scalarType(word string) Type {
 	return nil
 }
 
-func (p *Parser) tensorType(pos Pos) Type {
-	p.Expect("<")
-	cross := func() {
-		if p.peek() != 'x' {
-			p.Expected("'x' after a size")
-		}
-		p.advance(p.pos + 1)
-	}
-	var shape []int64
-	unranked := p.Accept("*")
-	if unranked {
-		cross()
-	}
-	for ; !unranked && (p.peek() == '?' || class[p.peek()]&digit != 0); cross() {
-		size := Dynamic
-		if !p.Accept("?") {
-			var err error
-			if size, err = strconv.ParseInt(p.take(p.scan(p.pos, digit)), 10, 64); err != nil {
-				p.FailAt(pos, "a size of this tensor overflows a 64-bit integer")
-			}
-		}
-		shape = append(shape, size)
-	}
-	if _, ok := countElements(shape); !ok {
-		p.FailAt(pos, "the element count of this tensor overflows a 64-bit integer")
-	}
-	elemPos := p.Pos()
-	elem := p.Type()
-	switch elem.(type) {
-	case *TensorType, *TupleType, *FuncType, *NoneType:
-		p.FailAt(elemPos, "a tensor cannot have elements of type %s", elem)
-	}
-	var encoding Attr
-	if !unranked && p.Accept(",") {
-		encoding = p.Attr()
-		if e, ok := encoding.(interface{ VerifyEncoding(shape []int64) error }); ok {
-			if err := e.VerifyEncoding(shape); err != nil {
-				p.FailAt(pos, "%v", err)
-			}
-		}
-	}
-	p.Expect(">")
-	return p.ctx.tensorType(shape, elem, encoding, unranked)
-}
-
 func (p *Parser) dialectType() Type {
-	x, opaque := p.dialectSymbol("type", func(d *Dialect, mnemonic string) printable {
+	x, spelling := p.dialectSymbol("type", func(d *Dialect, mnemonic string) printable {
 		if d.ParseType == nil {
 			return nil
 		}
 		return d.ParseType(p, mnemonic)
 	})
 	if x == nil {
-		return InternType(p.ctx, &opaqueType{spelling: opaque})
+		return p.ctx.opaqueType(spelling)
 	}
 	return x.(Type)
 }
 
 // dialectSymbol reads what starts with ! or #. It returns an alias's value or
 // what a dialect's hook reads, or else the spelling of an unregistered one.
-func (p *Parser) dialectSymbol(what string, hook func(d *Dialect, mnemonic string) printable) (x printable, opaque string) {
+func (p *Parser) dialectSymbol(what string, hook func(d *Dialect, mnemonic string) printable) (x printable, spelling opaque) {
 	pos := p.Pos()
 	name := p.sigilName(p.peek(), "a name")
 	hasBody := p.at(p.tokenEnd) == '<'
 	prefix, mnemonic, dotted := strings.Cut(name[1:], ".")
 	if !dotted && !hasBody {
-		return p.alias(pos, name), ""
+		return p.alias(pos, name), nil
 	}
 	d := p.ctx.reg.dialects[prefix]
 	if d == nil {
@@ -194,9 +153,9 @@ func (p *Parser) dialectSymbol(what string, hook func(d *Dialect, mnemonic strin
 			p.FailAt(pos, "%s %s belongs to no registered dialect; --allow-unregistered-dialect keeps it", what, name)
 		}
 		if hasBody {
-			return nil, name + p.opaqueBody()
+			return nil, p.opaqueBody(name)
 		}
-		return nil, strings.Clone(name)
+		return nil, opaque{{text: name}}
 	}
 	if !dotted {
 		p.Expect("<")
@@ -208,17 +167,5 @@ func (p *Parser) dialectSymbol(what string, hook func(d *Dialect, mnemonic strin
 	if !dotted {
 		p.Expect(">")
 	}
-	return x, ""
-}
-
-// opaqueBody reads <...> without interpreting it.
-func (p *Parser) opaqueBody() string {
-	if !p.Peek("<") {
-		p.Expected("'<'")
-	}
-	end := p.bracketEnd(p.pos, len(p.src))
-	if end < 0 {
-		p.Failf("this '<' is never closed")
-	}
-	return strings.ReplaceAll(p.take(end), "\r\n", "\n")
+	return x, nil
 }

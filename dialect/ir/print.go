@@ -20,8 +20,12 @@ type Printer struct {
 	defaultDialect string
 	names          *names
 	locs           *locAliases
-	tuples         *tupleAliases
+	aliases        *aliases
 	blobs          []*blob
+
+	// While it spells a key of this Context, parts gathers what the text does not identify.
+	spelling *Context
+	parts    []printable
 
 	shapes    shapeTable
 	templates []*template // by shape
@@ -128,6 +132,13 @@ func (p *Printer) Attr(a Attr) *Printer { return p.interned(a) }
 func (p *Printer) interned(x printable) *Printer {
 	p.flush(flushBytes) // a signature can be one very long line
 	n := x.base()
+	if p.spelling != nil && n.self != nil && (n.aliased || !p.spelling.owns(x)) {
+		p.parts = append(p.parts, x)
+		return p.Text(x.String())
+	}
+	if n.aliased {
+		return p.aliasedValue(x)
+	}
 	if text := n.text.Load(); text != nil && !n.volatile {
 		return p.Text(*text)
 	}

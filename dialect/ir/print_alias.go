@@ -4,130 +4,178 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 )
-
-// locAliases gives each printed location a name such as #loc3.
-type locAliases struct {
-	m     *Module
-	order []*LocAttr
-	names map[*LocAttr]*locAlias
-	made  map[Loc]*LocAttr // for ops with no written location; not interned, as printing only reads
-}
-
-type locAlias struct {
-	number int
-	early  bool // an argument needs it, so it is defined before the module and not after
-}
-
-func aliasLocs(root Op) *locAliases {
-	a := &locAliases{m: root.m, names: map[*LocAttr]*locAlias{}, made: map[Loc]*LocAttr{}}
-	a.visitOp(root)
-	slices.SortStableFunc(a.order, func(x, y *LocAttr) int { return cmp.Compare(x.depth, y.depth) })
-	for i, l := range a.order {
-		a.names[l].number = i
-	}
-	return a
-}
-
-// of returns the written location or else, as in MLIR, the place in the input.
-func (a *locAliases) of(loc Loc) *LocAttr {
-	if written := a.m.Written(loc); written != nil {
-		return written
-	}
-	if a.made[loc] == nil {
-		a.made[loc] = &LocAttr{}
-		if pos := a.m.Position(loc); pos.Line != 0 {
-			line, col := int64(pos.Line), int64(pos.Col)
-			a.made[loc].locFields = locFields{kind: fileLoc, name: pos.File, span: [4]int64{line, col, line, col}}
-		}
-	}
-	return a.made[loc]
-}
-
-func (a *locAliases) visitOp(op Op) {
-	a.visit(a.of(op.Loc()), false)
-	for _, r := range op.Regions() {
-		for _, b := range r.Blocks() {
-			for _, arg := range b.Args() {
-				a.visit(a.of(arg.Loc()), true)
-			}
-			for inner := range b.Ops() {
-				a.visitOp(inner)
-			}
-		}
-	}
-}
-
-func (a *locAliases) visit(l *LocAttr, early bool) {
-	alias := a.names[l]
-	if alias == nil {
-		alias = &locAlias{}
-		a.names[l], a.order = alias, append(a.order, l)
-	} else if alias.early || !early {
-		return
-	}
-	alias.early = early
-	for _, child := range l.children {
-		a.visit(child, early)
-	}
-}
-
-// print writes the alias of l, if it has one. a may be nil.
-func (a *locAliases) print(p *Printer, l *LocAttr) bool {
-	if a == nil {
-		return false
-	}
-	p.alias("#loc", a.names[l].number)
-	return true
-}
-
-func (p *Printer) alias(name string, number int) *Printer {
-	if p.Text(name); number > 0 {
-		p.Int(int64(number))
-	}
-	return p
-}
-
-func (a *locAliases) define(p *Printer, early bool) {
-	for _, l := range a.order {
-		if a.names[l].early == early {
-			a.print(p, l)
-			l.printBody(p.Text(" = loc("), a)
-			p.Text(")").Newline()
-		}
-	}
-}
 
 // longTuple is the length above which MLIR prints a tuple type through an alias.
 const longTuple = 16
 
-// tupleAliases gives each long tuple a name such as !tuple1, after those inside it.
-type tupleAliases struct {
-	order   []*TupleType
-	numbers map[*TupleType]int
+// aliases names the types and attributes that are defined above the module: those
+// that MLIR gives an alias, such as #map1, and those that an unregistered type or
+// attribute mentions by an alias of the input. A rehearsal of the printing finds them.
+type aliases struct {
+	of         map[printable]*alias // all that the rehearsal has met
+	order      []*alias
+	distincts  map[*DistinctAttr]int
+	rehearsing bool
+	deepest    int // among the parts of what is being rehearsed
 }
 
-// defineTuples prints root to nowhere, which is how it finds the tuples in every syntax.
-func (p *Printer) defineTuples(root Op) {
-	p.tuples = &tupleAliases{numbers: map[*TupleType]int{}}
+type alias struct {
+	value   printable
+	name    string // "" if it takes none; until the rehearsal ends, the one that it would like
+	defined bool
+	kept    bool // the name is the input's
+	depth   int  // above that of each alias in it
+}
+
+// takeAlias marks a type or attribute whose text depends on the printer's aliases.
+func (n *interned) takeAlias(c *Context) { n.aliased, n.volatile, c.aliased = true, true, true }
+
+// aliasStem is the name that MLIR gives x, or "".
+func aliasStem(x printable) string {
+	switch x := x.(type) {
+	case *AffineMapAttr:
+		return "#map"
+	case *AffineSetAttr:
+		return "#set"
+	case *DistinctAttr:
+		if !x.empty() {
+			return "#distinct"
+		}
+	case *TupleType:
+		if len(x.elems) > longTuple {
+			return "!tuple"
+		}
+	}
+	return ""
+}
+
+// defineAliases finds the aliases of root, and writes their definitions.
+func (p *Printer) defineAliases(root Op) {
+	a := &aliases{of: map[printable]*alias{}, distincts: map[*DistinctAttr]int{}, rehearsing: true}
+	p.aliases = a
 	rehearsal := *p
 	rehearsal.buf, rehearsal.w = nil, io.Discard
+	if p.locs != nil {
+		for _, l := range p.locs.order {
+			if l.metadata != nil {
+				rehearsal.Attr(l.metadata)
+			}
+		}
+	}
 	rehearsal.op(root, false)
-	for i, t := range p.tuples.order {
-		t.printBody(p.alias("!tuple", i).Text(" = "))
+	a.rehearsing = false
+	slices.SortStableFunc(a.order, func(x, y *alias) int {
+		return cmp.Or(cmp.Compare(x.depth, y.depth), strings.Compare(x.stem(), y.stem()))
+	})
+	a.settleNames(p.locs != nil)
+	for _, def := range a.order {
+		def.value.Print(p.Text(def.name).Text(" = "))
 		p.Newline()
+		def.defined = true
 	}
 }
 
-// print writes the alias of t, if it takes one. a may be nil.
-func (a *tupleAliases) print(p *Printer, t *TupleType) bool {
-	if a == nil || len(t.elems) <= longTuple {
-		return false
+func (a *alias) stem() string { return strings.TrimRight(a.name, "0123456789") }
+
+// settleNames leaves kept names as they are where it can, and numbers the others.
+func (a *aliases) settleNames(locations bool) {
+	owner, next := map[string]*alias{}, map[string]int{}
+	for _, def := range a.order {
+		if locations && def.stem() == "#loc" {
+			def.name = "#location"
+		} else if def.kept && owner[def.name] == nil {
+			owner[def.name] = def
+		}
 	}
-	if _, ok := a.numbers[t]; !ok {
-		t.printBody(p)
-		a.numbers[t], a.order = len(a.order), append(a.order, t)
+	for _, def := range a.order {
+		for stem := def.stem(); owner[def.name] != def; next[stem]++ {
+			if def.name = stem; next[stem] > 0 {
+				def.name += strconv.Itoa(next[stem])
+			}
+			if owner[def.name] == nil {
+				owner[def.name] = def
+			}
+		}
 	}
-	p.alias("!tuple", a.numbers[t])
+}
+
+// aliasedValue writes x, in which aliases may stand.
+func (p *Printer) aliasedValue(x printable) *Printer {
+	switch a := p.aliases; {
+	case a != nil && a.rehearsing && p.opts.LocalScope:
+		p.rehearse(x, "")
+	case a != nil && a.rehearsing:
+		p.rehearse(x, aliasStem(x))
+	case a != nil && a.of[x] != nil && a.of[x].defined:
+		p.Text(a.of[x].name)
+	default:
+		x.Print(p)
+	}
+	return p
+}
+
+// keptAlias writes an alias that an unregistered type or attribute mentions.
+func (p *Printer) keptAlias(name string, x printable) {
+	if a := p.aliases; a == nil {
+		p.Text(name)
+	} else if !a.rehearsing {
+		p.Text(a.of[x].name)
+	} else if def := p.rehearse(x, name); !def.kept {
+		def.name, def.kept = name, true
+	}
+}
+
+// rehearse visits what is in x, and gives x an alias unless name is "".
+func (p *Printer) rehearse(x printable, name string) *alias {
+	a := p.aliases
+	def, met := a.of[x]
+	if !met {
+		def = &alias{value: x}
+		a.of[x] = def
+	}
+	if def.name == "" && name != "" {
+		def.name, def.depth, a.order = name, max(def.depth, 1), append(a.order, def)
+	}
+	if outer := a.deepest; !met && x.base().aliased {
+		a.deepest = 0
+		if x.Print(p); a.deepest > 0 {
+			def.depth = a.deepest + 1
+		}
+		a.deepest = outer
+	}
+	a.deepest = max(a.deepest, def.depth)
+	return def
+}
+
+// rehearseOp reports whether it has done all that the rehearsal needs of op.
+func (p *Printer) rehearseOp(op Op) (done bool) {
+	var room [8]Type
+	types := op.appendTypes(room[:0])
+	if op.Def().Print != nil && !p.opts.Generic {
+		return op.NumRegions() == 0 && !op.Props().aliased && !op.Attrs().aliased && len(op.m.successors[op.d.id]) == 0 &&
+			!slices.ContainsFunc(types, func(t Type) bool { return t.base().aliased })
+	}
+	// In MLIR's order, which decides the numbers.
+	for _, r := range op.Regions() {
+		p.Region(r, true)
+	}
+	p.Types(types)
+	entries := slices.Concat(op.Props().entries, op.Attrs().entries)
+	sortEntries(entries)
+	p.entries(entries)
 	return true
+}
+
+// distinctNumber counts from 0 in the order of printing. a may be nil.
+func (a *aliases) distinctNumber(d *DistinctAttr) int {
+	if a == nil {
+		return d.ID()
+	}
+	if _, ok := a.distincts[d]; !ok && !a.rehearsing {
+		a.distincts[d] = len(a.distincts)
+	}
+	return a.distincts[d]
 }

@@ -9,8 +9,10 @@ import (
 const hexAbove = 100
 
 // Print implements [Attr].
-func (a *DenseAttr) Print(p *Printer) {
-	if !a.Splat() && p.elide(a.typ) {
+func (a *DenseAttr) Print(p *Printer) { a.printAs(p, a.typ) }
+
+func (a *DenseAttr) printAs(p *Printer, t ShapedType) {
+	if !a.Splat() && p.elide(t) {
 		return
 	}
 	p.Text("dense<")
@@ -24,21 +26,21 @@ func (a *DenseAttr) Print(p *Printer) {
 		p.Text(*a.lists.Load())
 	default:
 		start := len(p.buf)
-		a.printLists(p, a.typ.shape, 0)
+		p.lists(a.typ.shape, 0, func(i int) { a.printElement(p, i) })
 		a.lists.Store(new(string(p.buf[start:])))
 	}
-	p.Text("> : ").Type(a.typ)
+	p.Text("> : ").Type(t)
 }
 
-// printLists prints the elements of shape from index next on, and returns the index after them.
-func (a *DenseAttr) printLists(p *Printer, shape []int64, next int) int {
+// lists prints the elements of shape from index next on, and returns the index after them.
+func (p *Printer) lists(shape []int64, next int, element func(i int)) int {
 	if len(shape) == 0 {
-		a.printElement(p, next)
+		element(next)
 		return next + 1
 	}
 	p.Text("[")
 	for i := range int(shape[0]) {
-		next = a.printLists(p.Comma(i), shape[1:], next)
+		next = p.Comma(i).lists(shape[1:], next, element)
 	}
 	p.Text("]")
 	return next
@@ -46,23 +48,31 @@ func (a *DenseAttr) printLists(p *Printer, shape []int64, next int) int {
 
 func (a *DenseAttr) printElement(p *Printer, i int) {
 	if c, ok := a.typ.elem.(*ComplexType); ok {
-		p.Text("(").scalar(c.elem, a.bits(2*i)).Text(",").scalar(c.elem, a.bits(2*i+1)).Text(")")
+		a.printScalar(p.Text("("), c.elem, 2*i)
+		a.printScalar(p.Text(","), c.elem, 2*i+1).Text(")")
 	} else {
-		p.scalar(a.typ.elem, a.bits(i))
+		a.printScalar(p, a.typ.elem, i)
 	}
+}
+
+func (a *DenseAttr) printScalar(p *Printer, t Type, i int) *Printer {
+	if isWide(t) {
+		return p.wideScalar(t, a.BigBits(i))
+	}
+	return p.scalar(t, a.bits(i))
 }
 
 // Print implements [Attr].
 func (a *ResourceAttr) Print(p *Printer) {
-	if !p.elide(a.typ) {
+	if !p.elide(a.written) {
 		p.blobs = append(p.blobs, a.blob)
-		p.Text("dense_resource<").name(a.blob.name).Text("> : ").Type(a.typ)
+		p.Text("dense_resource<").name(a.blob.name).Text("> : ").Type(a.written)
 	}
 }
 
 // elide prints a stand-in for the elements of t, if the options ask for that.
-func (p *Printer) elide(t *TensorType) bool {
-	if !p.opts.Elide || t.count <= p.opts.ElideAbove {
+func (p *Printer) elide(t ShapedType) bool {
+	if !p.opts.Elide || t.NumElements() <= p.opts.ElideAbove {
 		return false
 	}
 	p.Text("dense_resource<" + elidedName + "> : ").Type(t)

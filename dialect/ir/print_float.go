@@ -9,26 +9,41 @@ import (
 )
 
 // Float writes v as MLIR spells a value of type t.
-func (p *Printer) Float(t *FloatType, v float64) *Printer { return p.scalar(t, t.Encode(v)) }
-
-// appendFloat uses the first of three spellings that reads back exactly: six
-// digits with an exponent, all the digits that the format can need, and the bits.
-func appendFloat(buf []byte, t *FloatType, bits uint64) []byte {
-	v := t.Decode(bits)
-	if !math.IsInf(v, 0) && !math.IsNaN(v) {
-		sign := ""
-		if math.Signbit(v) {
-			sign = "-"
-		}
-		short := sign + shortFloat(math.Abs(v))
-		if back, _ := strconv.ParseFloat(short, 64); t.Encode(back) == bits {
-			return append(buf, short...)
-		}
-		if long := longFloat(math.Abs(v), 2+t.Precision()*59/196); strings.Contains(long, ".") {
-			return append(append(buf, sign...), long...)
-		}
+func (p *Printer) Float(t *FloatType, v float64) *Printer {
+	if isWide(t) {
+		return p.wideScalar(t, t.encodeWide(v))
 	}
-	return append(append(buf, "0x"...), strings.ToUpper(strconv.FormatUint(bits, 16))...)
+	return p.scalar(t, t.Encode(v))
+}
+
+func appendFloat(buf []byte, t *FloatType, bits uint64) []byte {
+	text := decimalFloat(t, t.Decode(bits), func(short string) bool {
+		back, _ := strconv.ParseFloat(short, 64)
+		return t.Encode(back) == bits
+	})
+	if text == "" {
+		text = "0x" + strings.ToUpper(strconv.FormatUint(bits, 16))
+	}
+	return append(buf, text...)
+}
+
+// decimalFloat spells v in six digits with an exponent if those read back exactly,
+// or else in all the digits that t can need. It returns "" if only the bits will do.
+func decimalFloat(t *FloatType, v float64, exact func(short string) bool) string {
+	if math.IsInf(v, 0) || math.IsNaN(v) {
+		return ""
+	}
+	sign := ""
+	if math.Signbit(v) {
+		sign = "-"
+	}
+	if short := sign + shortFloat(math.Abs(v)); exact(short) {
+		return short
+	}
+	if long := longFloat(math.Abs(v), 2+t.Precision()*59/196); strings.Contains(long, ".") {
+		return sign + long
+	}
+	return ""
 }
 
 // shortFloat spells v >= 0 as 1.234560e+02.

@@ -13,6 +13,8 @@ type PrintOptions struct {
 	Generic bool
 	// Locations prints the location of each op and argument.
 	Locations bool
+	// LocalScope writes locations, affine maps and the like in place, not through aliases.
+	LocalScope bool
 	// Elide leaves out the data of constants with more than ElideAbove elements, splats aside.
 	Elide      bool
 	ElideAbove int64
@@ -46,13 +48,15 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 	defer op.recoverHook(&err)
 	p := &Printer{w: w, opts: opts, names: nameValues(op, opts.Generic), defaultDialect: builtinName}
 	if opts.Locations {
-		p.locs = aliasLocs(op)
+		p.locs = aliasLocs(op, opts.LocalScope)
+	}
+	if op.m.ctx.aliased {
+		p.defineAliases(op)
+	}
+	if opts.Locations {
 		p.locs.define(p, true)
 	}
-	if op.m.ctx.longTuples {
-		p.defineTuples(op)
-	}
-	p.concurrent = p.tuples == nil // printing a tuple may give it an alias
+	p.concurrent = p.aliases == nil // printing a distinct attribute gives it a number
 	p.op(op, false)
 	p.Text("\n")
 	if opts.Locations {
@@ -65,6 +69,9 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 
 // op writes op with its results and location. If shaped is set, it may be like others in its block.
 func (p *Printer) op(op Op, shaped bool) {
+	if p.aliases != nil && p.aliases.rehearsing && p.rehearseOp(op) {
+		return
+	}
 	if p.resultNames(op); shaped {
 		p.templated(op)
 	} else {
@@ -72,7 +79,9 @@ func (p *Printer) op(op Op, shaped bool) {
 	}
 	if p.locs != nil {
 		p.Text(" loc(")
-		p.locs.print(p, p.locs.of(op.Loc()))
+		if l := p.locs.of(op.Loc()); !p.locs.print(p, l) {
+			l.printBody(p, nil)
+		}
 		p.Text(")")
 	}
 }
@@ -103,7 +112,9 @@ func (p *Printer) genericOp(op Op) {
 		}
 		p.Text("]")
 	}
-	if props := op.Props(); len(props.entries) > 0 {
+	if whole := op.Props().Get(WholeProps); whole != nil {
+		p.Text(" <").Attr(whole).Text(">")
+	} else if props := op.Props(); len(props.entries) > 0 {
 		p.Text(" <").Attr(props).Text(">")
 	}
 	if op.NumRegions() > 0 {

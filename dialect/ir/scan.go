@@ -188,6 +188,21 @@ type number struct {
 	hex      bool
 }
 
+func (n number) digits() (text string, base int) {
+	if n.hex {
+		return n.text[2:], 16
+	}
+	return n.text, 10
+}
+
+func (n number) float64() float64 {
+	v, _ := strconv.ParseFloat(n.text, 64) // out of range is infinite, as in MLIR
+	if n.negative {
+		return -v
+	}
+	return v
+}
+
 // PeekNumber reports whether an integer or a float comes next.
 func (p *Parser) PeekNumber() bool {
 	return class[p.peek()]&digit != 0 || p.peek() == '-' && p.at(p.pos+1) != '>'
@@ -221,10 +236,7 @@ func (p *Parser) magnitude(n number) uint64 {
 	if n.float {
 		p.FailAt(n.pos, "expected an integer, found %.40s", n.text)
 	}
-	text, base := n.text, 10
-	if n.hex {
-		text, base = text[2:], 16
-	}
+	text, base := n.digits()
 	v, err := strconv.ParseUint(text, base, 64)
 	if err != nil {
 		p.FailAt(n.pos, "%.40s does not fit in 64 bits", n.text)
@@ -252,45 +264,52 @@ func (p *Parser) Float() float64 {
 
 // scalarBits gives n the integer, index or float type t.
 func (p *Parser) scalarBits(n number, t Type) uint64 {
-	width := BitWidth(t)
-	switch t := t.(type) {
-	case *FloatType:
-		if n.float {
-			v, _ := strconv.ParseFloat(n.text, 64) // out of range is infinite, as in MLIR
-			if n.negative {
-				v = -v
-			}
-			return t.Encode(v)
-		}
-		if !n.hex || n.negative {
-			p.FailAt(n.pos, "a value of type %s needs a decimal point, or its bits in hexadecimal without a sign", t)
-		}
-	case *IntType, *IndexType:
-	default:
-		p.FailAt(n.pos, "a number cannot have type %s", t)
+	if f, ok := t.(*FloatType); ok && n.float {
+		return f.Encode(n.float64())
 	}
-	v, limit := p.magnitude(n), uint64(math.MaxUint64)>>(64-min(width, 64))
+	p.checkInteger(n, t)
+	v, limit := p.magnitude(n), uint64(math.MaxUint64)>>(64-BitWidth(t))
 	i, _ := t.(*IntType)
 	_, index := t.(*IndexType)
 	switch {
-	case n.negative && i != nil && i.Unsigned():
+	case n.negative && i != nil && (i.Unsigned() || i.width == 0):
 		limit = 0
 	case n.negative:
 		limit = limit/2 + 1
-	case index || width > 64 || i != nil && i.prefix == "si":
+	case index || i != nil && i.prefix == "si":
 		limit /= 2
 	}
 	if v > limit {
-		sign := ""
-		if n.negative {
-			sign = "-"
-		}
-		p.FailAt(n.pos, "%s%.40s is out of range for type %s", sign, n.text, t)
+		p.outOfRange(n, t)
 	}
 	if n.negative {
 		return -v
 	}
 	return v
+}
+
+// checkInteger fails unless n is an integer that can stand for a value of type t.
+func (p *Parser) checkInteger(n number, t Type) {
+	switch t.(type) {
+	case *FloatType:
+		if !n.hex || n.negative {
+			p.FailAt(n.pos, "a value of type %s needs a decimal point, or its bits in hexadecimal without a sign", t)
+		}
+	case *IntType, *IndexType:
+		if n.float {
+			p.FailAt(n.pos, "expected an integer, found %.40s", n.text)
+		}
+	default:
+		p.FailAt(n.pos, "a number cannot have type %s", t)
+	}
+}
+
+func (p *Parser) outOfRange(n number, t Type) {
+	sign := ""
+	if n.negative {
+		sign = "-"
+	}
+	p.FailAt(n.pos, "%s%.40s is out of range for type %s", sign, n.text, t)
 }
 
 // stringEnd returns the end of the string literal that starts at i, and whether it has escapes.

@@ -39,7 +39,7 @@ func (c *Context) Template(name string, attrs, props []NamedAttr) (Template, err
 	if t.kind == 0 {
 		return t, errors.New(c.whyUnknown(name))
 	}
-	t.props, t.attrs = c.splitAttrs(c.defs[t.kind], &OpState{Attrs: attrs, props: props})
+	t.props, t.attrs = c.splitAttrs(c.defs[t.kind], &OpState{Attrs: attrs, Props: props})
 	return t, nil
 }
 
@@ -68,7 +68,7 @@ func (c *Context) CheckedTensorType(shape []int64, elem Type, encoding Attr, ran
 		return nil, errors.New("the element count of this tensor overflows a 64-bit integer")
 	}
 	switch elem.(type) {
-	case *TensorType, *TupleType, *FuncType, *NoneType:
+	case *TensorType, *MemRefType, *TupleType, *FuncType, *NoneType:
 		return nil, fmt.Errorf("a tensor cannot have elements of type %s", elem)
 	}
 	if e, ok := encoding.(interface{ VerifyEncoding(shape []int64) error }); ok {
@@ -80,9 +80,10 @@ func (c *Context) CheckedTensorType(shape []int64, elem Type, encoding Attr, ran
 }
 
 // FloatAttrOfBits returns the float whose encoding in t is bits, so that a NaN keeps its payload.
+// t has at most 64 bits.
 func (c *Context) FloatAttrOfBits(t *FloatType, bits uint64) *FloatAttr { return c.floatAttr(t, bits) }
 
-// Bits is the encoding of the float in its type.
+// Bits is the encoding of the float in its type, which has at most 64 bits.
 func (a *FloatAttr) Bits() uint64 { return a.bits }
 
 // A LocKind is one of the forms of a [LocAttr].
@@ -147,7 +148,11 @@ func (r Resource) Data() (data []byte, alignment uint32) {
 func (a *ResourceAttr) Resource() Resource { return Resource{a.blob} }
 
 // ResourceAttr returns the elements of type t that r holds.
-func (c *Context) ResourceAttr(t *TensorType, r Resource) *ResourceAttr {
+func (c *Context) ResourceAttr(t ShapedType, r Resource) *ResourceAttr {
+	tensor, ok := t.(*TensorType)
+	if !ok {
+		tensor = c.TensorType(t.Shape(), t.Elem())
+	}
 	b := r.blob
 	if b.name == elidedName {
 		b = &blob{name: elidedName} // each stands for other values, so none may equal another
@@ -156,8 +161,9 @@ func (c *Context) ResourceAttr(t *TensorType, r Resource) *ResourceAttr {
 	if b.serial == 0 {
 		b.serial = len(c.attrs)
 	}
-	return intern(c, keyOfInt(keyOf(c.newKey(keyResource), t), int64(b.serial)), func(string) *ResourceAttr {
-		a := &ResourceAttr{typ: t, blob: b}
+	return intern(c, keyOfInt(c.keyOf(c.newKey(keyResource), t), int64(b.serial)), func(string) *ResourceAttr {
+		a := &ResourceAttr{typ: tensor, written: t, blob: b}
+		a.nest(t)
 		a.volatile = true // the printer must see it, to print its blob
 		return a
 	})

@@ -36,22 +36,23 @@ func (op Op) unindexSymbol() {
 }
 
 // LookupSymbol finds a symbol in the nearest [SymbolTable] that is op or holds
-// it. It returns the zero Op if there is none.
+// it, or in an unregistered op on the way there, which may be one. It returns the
+// zero Op if there is none.
 func (op Op) LookupSymbol(name string) Op {
 	if !op.Valid() {
 		return Op{}
 	}
-	m, d := op.m, op.data()
-	for m.ctx.defs[d.kind].Traits&SymbolTable == 0 {
-		if d = m.ops.at(m.parentOf(d)); d.kind == 0 {
-			return Op{}
-		}
-	}
-	if d.regions.n > 0 {
-		if blocks := m.regions.at(d.regions.first).blocks; len(blocks) > 0 {
-			if ids := m.blocks.at(blocks[0]).symbols[name]; len(ids) > 0 {
-				return m.op(ids[0])
+	for m, d := op.m, op.data(); d.kind != 0; d = m.ops.at(m.parentOf(d)) {
+		traits := m.ctx.defs[d.kind].Traits
+		if traits&(SymbolTable|Unregistered) != 0 && d.regions.n > 0 {
+			if blocks := m.regions.at(d.regions.first).blocks; len(blocks) > 0 {
+				if ids := m.blocks.at(blocks[0]).symbols[name]; len(ids) > 0 {
+					return m.op(ids[0])
+				}
 			}
+		}
+		if traits&SymbolTable != 0 {
+			break
 		}
 	}
 	return Op{}

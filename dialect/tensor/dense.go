@@ -21,6 +21,8 @@ func DTypeOf(t ir.Type) DType {
 	case *ir.FloatType:
 		if t.Small() != 0 {
 			return Small(t.Small())
+		} else if t.Width() > 64 {
+			return 0
 		}
 		return classFloat | DType(t.Width())
 	case *ir.ComplexType:

@@ -32,7 +32,7 @@ const (
 func ClassOf(elem ir.Type) Class {
 	switch t := elem.(type) {
 	case *ir.FloatType:
-		if t.Width() <= 16 || t.Small() == 0 { // all but tf32
+		if t.Width() <= 16 || t.Small() == 0 && t.Width() <= 64 { // all but tf32, f80 and f128
 			return Float
 		}
 	case *ir.IntType:
@@ -46,7 +46,7 @@ func ClassOf(elem ir.Type) Class {
 			return Signed
 		}
 	case *ir.ComplexType:
-		if part, ok := t.Elem().(*ir.FloatType); ok && part.Small() == 0 {
+		if part, ok := t.Elem().(*ir.FloatType); ok && part.Small() == 0 && part.Width() <= 64 {
 			return Complex
 		}
 	case *ir.IndexType:

@@ -149,7 +149,7 @@ func damages(t *testing.T, m *ir.Module) (attrs []ir.Attr, types []ir.Type) {
 		}
 	}
 	tuple, err := m.Context().ParseType(`tuple<i32, tuple<>, !stablehlo.token, !stablehlo.future<>, tensor<*xf32>, tensor<f32>, tensor<i32>, tensor<i1>,
-		tensor<0xf32>, tensor<?xf32>, tensor<?xi32>, tensor<0xi64>, tensor<?x?xi64>, tensor<?x?x?xf32>, tensor<2xindex>, tensor<2xi7>,
+		tensor<0xf32>, tensor<?xf32>, tensor<?xi32>, tensor<0xi64>, tensor<?x?xi64>, tensor<?x?x?xf32>, tensor<2xindex>, tensor<2xi7>, tensor<2xf128>, memref<2xf32>, vector<2xi1>,
 		tensor<9223372036854775807xf32>, tensor<4000000000xi64>, tensor<?xf32, #stablehlo.bounds<0>>, tensor<2xcomplex<f64>>,
 		tensor<2x!quant.uniform<i8:f32, 1.0>>, tensor<2x!quant.uniform<i8:f32:0, {1.0, 2.0}>>, tensor<2x!quant.uniform<i8:f32:5, {1.0}>>>`)
 	require.NoError(t, err)
