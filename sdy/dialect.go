@@ -55,6 +55,7 @@ func Dialect() *ir.Dialect {
 	return &ir.Dialect{
 		Name:            "sdy",
 		Ops:             format.MustCompile(slices.Concat(k.annotationOps(), k.collectiveOps(), k.computationOps()), directives()),
+		Extensions:      []ir.Extension{keptShardings{}},
 		ParseAttr:       parseAttr,
 		VerifyAttr:      verifyAttr,
 		VerifyParamAttr: verifyParamAttr,

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -9,10 +10,11 @@ import (
 
 // A Registry is a frozen set of dialects. It always holds the builtin dialect.
 type Registry struct {
-	dialects map[string]*Dialect
-	sorted   []*Dialect // by name
-	defs     []*OpDef
-	kinds    map[string]int32
+	dialects   map[string]*Dialect
+	sorted     []*Dialect // by name
+	defs       []*OpDef
+	kinds      map[string]int32
+	extensions []Extension
 }
 
 // NewRegistry returns a registry of the given dialects. Two dialects or two ops
@@ -34,11 +36,25 @@ func NewRegistry(dialects ...*Dialect) *Registry {
 		}
 	}
 	r.sorted = slices.SortedFunc(maps.Values(r.dialects), func(a, b *Dialect) int { return strings.Compare(a.Name, b.Name) })
+	for _, d := range r.sorted {
+		r.extensions = append(r.extensions, d.Extensions...)
+	}
 	return r
 }
 
 // Dialects lists the dialects by name.
 func (r *Registry) Dialects() []*Dialect { return slices.Clone(r.sorted) }
+
+// Extensions yields those of the dialects' extensions that are a T, in the order of the dialects' names.
+func Extensions[T Extension](r *Registry) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, e := range r.extensions {
+			if t, ok := e.(T); ok && !yield(t) {
+				return
+			}
+		}
+	}
+}
 
 // DialectOf returns the dialect that a name such as "sdy.sharding" starts with, or nil.
 func (r *Registry) DialectOf(name string) *Dialect {

@@ -23,9 +23,15 @@ type Dialect struct {
 	// the zero Value if it cannot.
 	Constant func(b *Builder, value Attr, t Type) Value
 
+	// Extensions are for packages that this one knows nothing of, such as rewrite.Canonicalizations.
+	Extensions []Extension
+
 	// Encoding is a *bytecode.Encoding. Without one, bytecode holds the dialect's types and attributes as text.
 	Encoding Encoding
 }
+
+// An Extension is something that a dialect offers to another package, which finds it with [Extensions].
+type Extension interface{ ExtendsDialect() }
 
 // A Param names an argument or a result of a function.
 type Param struct {

@@ -15,7 +15,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/rewrite/pass"
-	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 const prefix = "chlo."
@@ -62,9 +62,10 @@ func (expand expansion) replace(rw *rewrite.Rewriter, op ir.Op) error {
 			return fmt.Errorf("the expansion has type %s, not %s", v.Type(), op.Result(i).Type())
 		}
 	}
+	sharding, rule := stablehlo.ShardingsOf(op.Context()).AttrNames()
 	for _, attr := range op.Attrs().Entries() {
 		switch {
-		case attr.Name == sdy.ShardingAttr || attr.Name == sdy.ShardingRuleAttr:
+		case attr.Name == sharding || attr.Name == rule:
 		case strings.HasSuffix(attr.Name, "hlo.sharding") && heir.NumResults() != op.NumResults():
 			return errors.New("its " + attr.Name + " does not fit the expansion; convert it to an sdy.sharding first")
 		default:
@@ -75,10 +76,15 @@ func (expand expansion) replace(rw *rewrite.Rewriter, op ir.Op) error {
 	return nil
 }
 
+func shardings(v ir.Value) stablehlo.Shardings { return stablehlo.ShardingsOf(v.Module().Context()) }
+
+// shardingOf returns the sharding of v, or nil.
+func shardingOf(v ir.Value) ir.Attr { return shardings(v).Of(v) }
+
 // shard gives s, which may be nil, to v, a new op's only result.
-func shard(v ir.Value, s *sdy.Sharding) ir.Value {
+func shard(v ir.Value, s ir.Attr) ir.Value {
 	if s != nil {
-		sdy.SetSharding(v, s)
+		shardings(v).Set(v.Def(), s)
 	}
 	return v
 }
@@ -87,35 +93,7 @@ func shard(v ir.Value, s *sdy.Sharding) ir.Value {
 const unsplit = -1
 
 // shardingAs returns a sharding whose dimension i is as dimension dims[i] of v, or nil if v has none.
-func shardingAs(v ir.Value, dims []int) *sdy.Sharding {
-	s := sdy.ShardingOf(v)
-	if s == nil || s.Mesh(v.Block().Parent()).IsMaximal() {
-		return s
-	}
-	spec := s.Spec()
-	spec.Dims = make([]sdy.Dim, len(dims))
-	for i, d := range dims {
-		if d != unsplit {
-			spec.Dims[i] = s.Dim(d)
-		}
-	}
-	return sdy.NewSharding(v.Module().Context(), spec)
-}
-
-// partialAs returns s, which may be nil, with the unreduced axes of other, which may be nil too.
-func partialAs(c *ir.Context, s, other *sdy.Sharding) *sdy.Sharding {
-	if s == nil || len(s.Unreduced()) == 0 {
-		return s
-	}
-	spec := s.Spec()
-	spec.Unreduced = slices.DeleteFunc(slices.Clone(s.Unreduced()), func(a sdy.Axis) bool {
-		return other == nil || !slices.Contains(other.Unreduced(), a)
-	})
-	if len(spec.Unreduced) == 0 {
-		spec.Reduction = 0
-	}
-	return sdy.NewSharding(c, spec)
-}
+func shardingAs(v ir.Value, dims []int) ir.Attr { return shardings(v).Project(v, dims) }
 
 // upTo lists the numbers below n.
 func upTo[T int | int64](n int) []T {

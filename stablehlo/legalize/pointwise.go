@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
 )
@@ -73,9 +72,9 @@ func (build pointwise) expand(b *ir.Builder, op ir.Op) ([]ir.Value, ir.Op, error
 	if err != nil || b.Err() != nil {
 		return nil, ir.Op{}, err
 	}
-	if s := sdy.ShardingOf(op.Result(0)); s != nil {
+	if s := shardingOf(op.Result(0)); s != nil {
 		for built := op.Prev(); built != before; built = built.Prev() {
-			if v := built.Result(0); sdy.ShardingOf(v) == nil {
+			if v := built.Result(0); shardingOf(v) == nil {
 				shard(v, s)
 			}
 		}
@@ -93,7 +92,7 @@ func stretch(b *ir.Builder, op ir.Op, v ir.Value) ir.Value {
 	if len(dims) == 0 || rank == len(shape) {
 		dims = upTo[int64](len(shape))[len(shape)-rank:]
 	}
-	return shard(stablehlo.BroadcastInDim(b, v, shape, dims), partialAs(b.Context(), sdy.ShardingOf(op.Result(0)), sdy.ShardingOf(v)))
+	return shard(stablehlo.BroadcastInDim(b, v, shape, dims), shardings(v).PartialAs(op.Result(0), shardingOf(v)))
 }
 
 func unsupported(x expr) (expr, error) {

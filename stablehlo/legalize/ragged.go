@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
@@ -27,7 +26,7 @@ func raggedDot(b *ir.Builder, generic ir.Op) ([]ir.Value, ir.Op, error) {
 	default:
 		result = r.free()
 	}
-	return []ir.Value{shard(result, sdy.ShardingOf(op.Result(0)))}, result.Def(), nil
+	return []ir.Value{shard(result, shardingOf(op.Result(0)))}, result.Def(), nil
 }
 
 type ragged struct {
@@ -94,19 +93,19 @@ func (r ragged) mask(v ir.Value, group int64, leading []int64) ir.Value {
 	if r.op.GroupSizes().Tensor().Rank() > 1 {
 		placed = append(slices.Clone(leading[:last]), group)
 	}
-	whole := partialAs(c, sdy.ShardingOf(v), nil)
+	whole := stablehlo.ShardingsOf(c).PartialAs(v, nil)
 	mark := func(x expr) expr { return r.of(shard(x.v, whole)) }
 	spread := func(x expr) expr { return mark(r.of(stablehlo.BroadcastInDim(r.b, x.v, t.Shape(), placed))) }
 	starts, ends := r.bounds()
 	position := mark(r.of(stablehlo.Iota(r.b, t.WithElem(ends.elem()), leading[last])))
 	inside := mark(mark(position.compare(stablehlo.GE, spread(starts))).and(mark(position.lt(spread(ends)))))
-	return shard(inside.choose(r.of(v), r.of(shard(zeros(r.b, t), sdy.ShardingOf(v)))).v, sdy.ShardingOf(v))
+	return shard(inside.choose(r.of(v), r.of(shard(zeros(r.b, t), shardingOf(v)))).v, shardingOf(v))
 }
 
 // bounds returns where each group starts and ends.
 func (r ragged) bounds() (starts, ends expr) {
 	given := r.op.GroupSizes()
-	t, s := given.Tensor(), sdy.ShardingOf(given)
+	t, s := given.Tensor(), shardingOf(given)
 	sizes := r.of(given)
 	if index := r.b.Context().IntType(64); t.Elem() != index { // the sums may not fit the type of the sizes
 		sizes = r.of(shard(sizes.as(index).v, s))

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
 )
@@ -24,9 +23,9 @@ func scan(b *ir.Builder, generic ir.Op) ([]ir.Value, ir.Op, error) {
 	}
 
 	counter := c.TensorType(nil, c.IntType(64))
-	state, shardings := []ir.Value{stablehlo.ConstantInts(b, counter, 0)}, []*sdy.Sharding{nil}
+	state, shardings := []ir.Value{stablehlo.ConstantInts(b, counter, 0)}, []ir.Attr{nil}
 	for _, v := range outputs {
-		state = append(state, shard(zeros(b, v.Tensor()), sdy.ShardingOf(v)))
+		state = append(state, shard(zeros(b, v.Tensor()), shardingOf(v)))
 	}
 	state = append(state, op.Inits()...)
 	types := append([]ir.Type{counter}, op.ResultTypes()...)
@@ -57,10 +56,10 @@ func scan(b *ir.Builder, generic ir.Op) ([]ir.Value, ir.Op, error) {
 		return nil, ir.Op{}, nil
 	}
 	for _, v := range op.Results() {
-		shardings = append(shardings, sdy.ShardingOf(v))
+		shardings = append(shardings, shardingOf(v))
 	}
 	loop := results[0].Def()
-	sdy.SetResultShardings(loop, shardings)
+	stablehlo.ShardingsOf(c).Set(loop, shardings...)
 	return results[1:], loop, nil
 }
 
@@ -87,7 +86,7 @@ type scanStep struct {
 }
 
 // box returns where the slice of whole starts, its shape with the dimension kept, and its sharding.
-func (s scanStep) box(whole ir.Value) (start []ir.Value, shape []int64, sharding *sdy.Sharding) {
+func (s scanStep) box(whole ir.Value) (start []ir.Value, shape []int64, sharding ir.Attr) {
 	t := whole.Tensor()
 	start, shape, dims := slices.Repeat([]ir.Value{s.zero}, t.Rank()), slices.Clone(t.Shape()), upTo[int](t.Rank())
 	start[s.dim], shape[s.dim], dims[s.dim] = s.at, 1, unsplit
@@ -105,5 +104,5 @@ func (s scanStep) read(whole ir.Value) ir.Value {
 func (s scanStep) write(whole, slice, final ir.Value) ir.Value {
 	start, shape, sharding := s.box(final)
 	update := shard(stablehlo.Reshape(s.b, slice, shape), sharding)
-	return shard(stablehlo.DynamicUpdateSlice(s.b, whole, update, start...), sdy.ShardingOf(final))
+	return shard(stablehlo.DynamicUpdateSlice(s.b, whole, update, start...), shardingOf(final))
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -31,11 +30,11 @@ func topK(b *ir.Builder, op ir.Op) ([]ir.Value, ir.Op, error) {
 	if b.Err() != nil {
 		return nil, ir.Op{}, nil
 	}
-	sdy.SetResultShardings(sorted[0].Def(), []*sdy.Sharding{rows, rows})
+	shardings(input).Set(sorted[0].Def(), rows, rows)
 	results := make([]ir.Value, len(sorted))
 	for i, v := range sorted {
 		first := stablehlo.Slice(b, v, make([]int64, t.Rank()), op.Result(i).Tensor().Shape(), slices.Repeat([]int64{1}, t.Rank()))
-		results[i] = shard(first, sdy.ShardingOf(op.Result(i)))
+		results[i] = shard(first, shardingOf(op.Result(i)))
 	}
 	return results, sorted[0].Def(), nil
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
-	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -73,7 +72,7 @@ func allStatic(op ir.Op) bool {
 
 // sliceAtKnownIndices spares a sharded input, which the two kinds of slice can split in different ways.
 func sliceAtKnownIndices(rw *rewrite.Rewriter, op stablehlo.DynamicSliceOp) error {
-	if !plain(op.Op) || sdy.ShardingOf(op.Input()) != nil || !allStatic(op.Op) {
+	if !plain(op.Op) || shardingOf(op.Input()) != nil || !allStatic(op.Op) {
 		return rewrite.NoMatch
 	}
 	var start, limit, strides []int64

@@ -15,7 +15,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
-	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -29,12 +28,21 @@ const prefix = "stablehlo."
 // plain reports whether op has no discardable attribute but for a sharding.
 func plain(op ir.Op) bool {
 	entries := op.Attrs().Entries()
-	return len(entries) == 0 || len(entries) == 1 && entries[0].Name == sdy.ShardingAttr
+	if len(entries) != 1 {
+		return len(entries) == 0
+	}
+	sharding, _ := stablehlo.ShardingsOf(op.Context()).AttrNames()
+	return entries[0].Name == sharding
 }
+
+// shardingOf returns the sharding of v, or nil.
+func shardingOf(v ir.Value) ir.Attr { return stablehlo.ShardingsOf(v.Module().Context()).Of(v) }
+
+func partial(v ir.Value) bool { return stablehlo.ShardingsOf(v.Module().Context()).Partial(v) }
 
 // canForward reports whether v may stand for result, which has the same value.
 func canForward(result, v ir.Value) bool {
-	return v.Valid() && v != result && v.Type() == result.Type() && plain(result.Def()) && sdy.ShardingOf(v) == sdy.ShardingOf(result)
+	return v.Valid() && v != result && v.Type() == result.Type() && plain(result.Def()) && shardingOf(v) == shardingOf(result)
 }
 
 // forward makes a pattern that replaces the named op by the existing value that find returns, if any.
@@ -72,12 +80,12 @@ func fold(name, op string, compute func(op ir.Op, t *ir.TensorType) []byte) rewr
 
 // keepsShardings reports whether a constant with op's attributes says all that op and its operands do.
 func keepsShardings(op ir.Op) bool {
-	own := sdy.ShardingOf(op.Result(0))
-	if !plain(op) || own != nil && len(own.Unreduced()) > 0 {
+	own := shardingOf(op.Result(0))
+	if !plain(op) || partial(op.Result(0)) {
 		return false
 	}
 	for i := range op.NumOperands() {
-		if s := sdy.ShardingOf(op.Operand(i)); s != nil && (own == nil || len(s.Unreduced()) > 0) {
+		if v := op.Operand(i); shardingOf(v) != nil && (own == nil || partial(v)) {
 			return false
 		}
 	}
@@ -93,10 +101,7 @@ func replaceBy(rw *rewrite.Rewriter, op ir.Op, v ir.Value) {
 // constant returns the elements of v, or nil if they are unknown, quantized or partial values.
 func constant(v ir.Value) *ir.DenseAttr {
 	c := stablehlo.ConstantValue(v)
-	if c == nil || c.Type() != v.Type() || c.Type().NumElements() == 0 || !plain(v.Def()) {
-		return nil
-	}
-	if s := sdy.ShardingOf(v); s != nil && len(s.Unreduced()) > 0 {
+	if c == nil || c.Type() != v.Type() || c.Type().NumElements() == 0 || !plain(v.Def()) || partial(v) {
 		return nil
 	}
 	return c
