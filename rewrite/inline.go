@@ -16,6 +16,8 @@ type InlineOptions struct {
 	Attrs map[string]Carrier
 	// Keep, if set, reports whether a call, or every call of a function, must stay.
 	Keep func(callOrFunc ir.Op) bool
+	// KeepUnused, if set, reports whether a private function stays although nothing refers to it.
+	KeepUnused func(f ir.Op) bool
 }
 
 // A Carrier keeps the meaning of an attribute that inlining removes, and returns
@@ -45,7 +47,9 @@ func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
 	}
 	// Only the functions that stay are expanded, top down. Going bottom up would
 	// copy the end of a chain of calls once for each link.
-	l := liveness{optional: func(op ir.Op) bool { return op.Name() == fn.FuncOp{}.OpName() && isPrivate(op) }, dissolves: in.callee}
+	l := liveness{dissolves: in.callee, optional: func(op ir.Op) bool {
+		return op.Name() == fn.FuncOp{}.OpName() && isPrivate(op) && (opts.KeepUnused == nil || !opts.KeepUnused(op))
+	}}
 	if err := l.find(ctx, root); err != nil {
 		return err
 	}

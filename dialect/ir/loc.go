@@ -86,8 +86,11 @@ func (c *Context) locAttr(f locFields) *LocAttr {
 }
 
 // Name is the name of a named location, such as JAX gives to arguments and ops.
-// It is "" for any other, and for nil.
+// A call site has its callee's. It is "" for any other, and for nil.
 func (l *LocAttr) Name() string {
+	for l != nil && l.kind == callSiteLoc {
+		l = l.children[0]
+	}
 	if l == nil || l.kind != nameLoc {
 		return ""
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/internal/prepare"
 	"github.com/shardwright/shardwright/sdy/internal/reshard"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/propagate"
@@ -131,8 +132,10 @@ func (o Options) steps() reshard.Options {
 // infer leaves every sharding of m closed, and its meshes named.
 func infer(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
 	defer setAsideUnannotated(m)()
+	if err := prepare.Run(ctx, m, prepare.Options{Rules: opts.Rules, NoPropagation: opts.NoPropagation}); err != nil {
+		return err
+	}
 	transform.BatchGatherScatter(m, transform.BatchingOptions{Thorough: true})
-	callComposites(m, opts.Rules)
 	if opts.NoPropagation {
 		transform.LiftInlinedMeshes(m)
 		transform.CloseShardings(m)

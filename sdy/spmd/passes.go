@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/sdy/internal/prepare"
 	"github.com/shardwright/shardwright/sdy/internal/reshard"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
@@ -30,6 +31,15 @@ func Passes(rules rule.Custom) []pass.Pass {
 				opts := Options{Rules: rules}
 				opts.Flags(fs)
 				return func(ctx context.Context, root ir.Op) error { return Partition(ctx, root.Module(), opts) }
+			},
+		},
+		{
+			Name:    "sdy-prepare",
+			Summary: "Rewrite a global program into an equal one that splits with less communication",
+			Options: func(*flag.FlagSet) pass.Func {
+				return func(ctx context.Context, root ir.Op) error {
+					return prepare.Run(ctx, root.Module(), prepare.Options{Rules: rules})
+				}
 			},
 		},
 		step("sdy-insert-explicit-reshards", "Choose the axes for each factor of each op, and reshard the values that differ",

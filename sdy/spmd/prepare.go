@@ -7,8 +7,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/rule"
-	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // setAsideUnannotated takes the bodies from the functions that no chain of calls, in
@@ -70,20 +68,4 @@ func annotated(f fn.FuncOp) bool {
 		}
 	}
 	return false
-}
-
-// callComposites replaces each composite that has no sharding rule by a call of its
-// decomposition. Its name and attributes describe the op on whole tensors, not on tiles.
-func callComposites(m *ir.Module, custom rule.Custom) {
-	rules := rule.NewTable(custom)
-	for op := range m.Op().Walk() {
-		if op.Name() != (stablehlo.CompositeOp{}).OpName() {
-			continue
-		}
-		if callee, ok := ir.As[fn.FuncOp](calleeOf(op)); ok && op.NumRegions() == 0 && rules.Of(op) == nil {
-			call := fn.Call(ir.NewBuilder(ir.Before(op), op.Loc()), callee, op.Operands()...)
-			call.SetAttrs(op.Attrs())
-			op.ReplaceWith(call.Results()...)
-		}
-	}
 }
