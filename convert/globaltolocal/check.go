@@ -7,6 +7,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -32,7 +33,7 @@ type opKey struct {
 	kind, operands, props int32
 	tiles                 [5]int32
 	rule                  *rule.Rule
-	by                    rule.Combiner
+	by                    local.Combiner
 }
 
 func check(ctx context.Context, m *ir.Module, rules *rule.Table) (*plan, error) {
@@ -142,7 +143,7 @@ func (c *checker) computation(op ir.Op) error {
 	var mesh *sdy.Mesh
 	reusable := op.NumRegions() == 0 && n+op.NumResults() <= len(key.tiles)
 	if reduce, ok := ir.As[stablehlo.ReduceOp](op); ok {
-		if by := rule.BodyCombiners(reduce.Body()); len(by) == 1 {
+		if by := local.BodyCombiners(reduce.Body()); len(by) == 1 {
 			reusable, key.by = true, by[0]
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
@@ -21,7 +22,7 @@ func (c *checker) settle(v ir.Value, actual rule.Partial, on *sdy.Mesh) error {
 			return op.Errorf("result %d is marked unreduced along %s, but is complete along it; remove the mark, or use sdy.replicated_to_unreduced", v.Index(), names(extra))
 		case len(actual.Axes) == 0 || agree && slices.Equal(marked.Axes, actual.Axes):
 			return nil
-		case !agree && marked.By != rule.Sum: // a sum is also what no keyword means
+		case !agree && marked.By != local.Sum: // a sum is also what no keyword means
 			return op.Errorf("result %d is a partial %v, but is marked unreduced=%v; correct the keyword", v.Index(), actual.By, marked.By)
 		}
 	}
@@ -81,7 +82,7 @@ func (c *checker) collective(op ir.Op, in rule.Partial, on *sdy.Mesh) error {
 		if scatter, ok := ir.As[sdy.ReduceScatterOp](op); ok {
 			r = scatter
 		}
-		written, elem := rule.Combiner(r.Reduction()), from.global.Elem()
+		written, elem := local.Combiner(r.Reduction()), from.global.Elem()
 		if axes = mesh.WithoutSizeOne(axes); len(in.Axes) == 0 {
 			in.By = written // a value that is not known to be partial is reduced as written
 		} else if on != mesh {

@@ -8,7 +8,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -24,7 +23,7 @@ func (l *localizer) collectivePatterns() []convert.Pattern {
 		onCollective(l, "collective-permute", collectivePermute),
 		onCollective(l, "sharded-to-unreduced", shardedToUnreduced),
 		onCollective(l, "replicated-to-unreduced", func(c collective, op sdy.ReplicatedToUnreducedOp) ir.Value {
-			return c.Once(op.Input(), op.Axes(), rule.Sum)
+			return c.Once(op.Input(), op.Axes(), local.Sum)
 		}),
 	}
 }
@@ -157,8 +156,11 @@ func collectivePermute(c collective, op sdy.CollectivePermuteOp) ir.Value {
 	if c.in.serves(c.out) {
 		return op.Input()
 	}
+	used := func(t *tile) []sdy.Axis { return append(t.sharding.SplitAxes(), t.sharding.Unreduced()...) }
+	// Devices that differ along any other axis may hold other data: it may be manual.
+	idle := c.mesh.Subtract(c.mesh.Complement(used(c.in)), used(c.out))
 	holders := func(t *tile) []int64 {
-		axes := append(t.sharding.SplitAxes(), t.sharding.Unreduced()...)
+		axes := append(used(t), idle...)
 		return t.mesh.Groups(append(axes, t.mesh.Complement(axes)...))[0]
 	}
 	from, to := holders(c.in), holders(c.out)
@@ -178,5 +180,5 @@ func shardedToUnreduced(c collective, op sdy.ShardedToUnreducedOp) ir.Value {
 	for d, axes := range op.Axes() {
 		starts = append(starts, c.Offset(axes, c.in.local.Dim(d), 0))
 	}
-	return stablehlo.DynamicUpdateSlice(c.b, local.Identity(c.b, rule.Sum, c.out.local), op.Input(), starts...)
+	return stablehlo.DynamicUpdateSlice(c.b, local.Identity(c.b, local.Sum, c.out.local), op.Input(), starts...)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/shardwright/shardwright/convert"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -163,7 +162,7 @@ func (l *localizer) gather(rw *convert.Rewriter, op stablehlo.GatherOp) {
 	if mask.Valid() {
 		if dims.IndexVectorDim < int64(mask.Tensor().Rank()) {
 			i1 := b.Context().IntType(1)
-			all := local.Identity(b, rule.And, b.Context().TensorType(nil, i1))
+			all := local.Identity(b, local.And, b.Context().TensorType(nil, i1))
 			mask = stablehlo.Reduce(b, []ir.Value{mask}, []ir.Value{all}, []int64{dims.IndexVectorDim}, stablehlo.Combiner(b, i1, stablehlo.And))[0]
 		}
 		for d := range int64(out.local.Rank()) {
@@ -175,7 +174,7 @@ func (l *localizer) gather(rw *convert.Rewriter, op stablehlo.GatherOp) {
 		mask = owner
 	}
 	mask = stablehlo.BroadcastInDim(b, mask, out.local.Shape(), batchDims)
-	rw.Replace(op.Op, stablehlo.Select(b, mask, found, local.Identity(b, rule.Sum, out.local)))
+	rw.Replace(op.Op, stablehlo.Select(b, mask, found, local.Identity(b, local.Sum, out.local)))
 }
 
 // scatter shifts the indices and never clamps them, so an update that belongs to

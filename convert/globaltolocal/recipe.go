@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/sdy/local"
 )
 
 // A recipe is the code that a collective became, for like ones to copy: the layers
@@ -26,7 +26,7 @@ type recipeKey struct {
 	props   *ir.DictAttr
 	input   *ir.TensorType
 	in, out *tile
-	by      rule.Combiner
+	by      local.Combiner
 }
 
 // lowerOnce runs lower, which builds ops of one result just before op, unless it has run for a like op.

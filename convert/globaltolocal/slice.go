@@ -6,7 +6,6 @@ import (
 	"github.com/shardwright/shardwright/convert"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -126,7 +125,7 @@ func overhang(b *ir.Builder, x ir.Value, starts []ir.Value, sizes []int64, dims 
 	for _, d := range dims {
 		margins[d], starts[d] = sizes[d], stablehlo.Add(b, starts[d], local.Int(b, sizes[d]))
 	}
-	zero := local.Identity(b, rule.Sum, b.Context().TensorType(nil, x.Tensor().Elem()))
+	zero := local.Identity(b, local.Sum, b.Context().TensorType(nil, x.Tensor().Elem()))
 	return stablehlo.DynamicSlice(b, stablehlo.Pad(b, x, zero, margins, margins, make([]int64, len(sizes))), starts, sizes)
 }
 

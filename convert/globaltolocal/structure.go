@@ -6,7 +6,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -66,8 +65,8 @@ func (l *localizer) forward(rw *convert.Rewriter, op ir.Op) error {
 	if broadcasts(op, in, l.result(op, 0)) {
 		s := sdy.ShardingOf(op.Result(0))
 		mesh := s.Mesh(op)
-		x = stablehlo.Select(rw.Builder, l.isDevice(rw, in), x, local.Identity(rw.Builder, rule.Sum, in.global))
-		x = l.grid.Device(rw.Builder, s.MeshRef(), mesh).AllReduce(x, mesh.Complement(nil), rule.Sum)
+		x = stablehlo.Select(rw.Builder, l.isDevice(rw, in), x, local.Identity(rw.Builder, local.Sum, in.global))
+		x = l.grid.Device(rw.Builder, s.MeshRef(), mesh).AllReduce(x, mesh.Complement(nil), local.Sum)
 	}
 	rw.Replace(op, x)
 	return nil
@@ -99,7 +98,7 @@ func (l *localizer) confine(rw *convert.Rewriter, op ir.Op, place *tile) {
 func standIn(b *ir.Builder, t ir.Type) ir.Value {
 	switch t := t.(type) {
 	case *ir.TensorType:
-		return local.Identity(b, rule.Sum, t)
+		return local.Identity(b, local.Sum, t)
 	case *ir.TupleType:
 		var elems []ir.Value
 		for _, elem := range t.Elems() {

@@ -8,6 +8,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
@@ -38,7 +39,7 @@ func (t *tile) axesPerDim() [][]sdy.Axis {
 
 // unreduced is what the sharding says is partial.
 func (t *tile) unreduced() rule.Partial {
-	return rule.Partial{Axes: t.sharding.Unreduced(), By: rule.Combiner(t.sharding.Reduction())}
+	return rule.Partial{Axes: t.sharding.Unreduced(), By: local.Combiner(t.sharding.Reduction())}
 }
 
 // serves reports whether the devices that need a value as other already hold that, given t.

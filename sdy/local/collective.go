@@ -7,13 +7,12 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // AllReduce combines x among the devices that differ only along axes. Like the
 // other collectives, it builds nothing if axes span one device.
-func (d Device) AllReduce(x ir.Value, axes []sdy.Axis, by rule.Combiner) ir.Value {
+func (d Device) AllReduce(x ir.Value, axes []sdy.Axis, by Combiner) ir.Value {
 	t := static(d.b, x)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 {
 		return x
@@ -30,11 +29,11 @@ func (d Device) AllReduce(x ir.Value, axes []sdy.Axis, by rule.Combiner) ir.Valu
 
 // reducesInFlight reports whether XLA's collectives can apply a combiner. With any
 // other, each device gathers the parts and combines them itself.
-func reducesInFlight(by rule.Combiner, elem ir.Type) bool {
+func reducesInFlight(by Combiner, elem ir.Type) bool {
 	if _, isComplex := elem.(*ir.ComplexType); isComplex {
-		return by == rule.Sum
+		return by == Sum
 	}
-	return by != rule.Xor && (ir.IsBool(elem) || by != rule.And && by != rule.Or)
+	return by != Xor && (ir.IsBool(elem) || by != And && by != Or)
 }
 
 // AllGather joins the tiles of the devices along axes in dimension dim, by shard index.
@@ -52,7 +51,7 @@ func (d Device) AllGather(x ir.Value, dim int, axes []sdy.Axis) ir.Value {
 }
 
 // ReduceScatter is like [Device.AllReduce], but leaves each device its shard of dimension dim.
-func (d Device) ReduceScatter(x ir.Value, dim int, axes []sdy.Axis, by rule.Combiner) ir.Value {
+func (d Device) ReduceScatter(x ir.Value, dim int, axes []sdy.Axis, by Combiner) ir.Value {
 	t := static(d.b, x, dim)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 || t.Dim(dim) == 0 {
 		return x
@@ -160,7 +159,7 @@ func (d Device) newChannel() ir.Attr {
 	return stablehlo.NewAttr(d.b.Context(), stablehlo.Channel{Handle: d.grid.channel, Type: stablehlo.DeviceToDevice})
 }
 
-func (d Device) combiner(elem ir.Type, by rule.Combiner) []ir.Region {
+func (d Device) combiner(elem ir.Type, by Combiner) []ir.Region {
 	return []ir.Region{stablehlo.Combiner(d.b, elem, func(b *ir.Builder, x, y ir.Value) ir.Value { return Combine(b, by, x, y) })}
 }
 

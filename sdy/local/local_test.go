@@ -5,16 +5,16 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
 	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/interp"
-	"github.com/stretchr/testify/require"
 )
 
 // start returns an empty function, and a Device that builds in it on an inlined mesh.
@@ -58,7 +58,7 @@ func TestEachDeviceFindsItsPlace(t *testing.T) {
 		f, b, d, mesh := start(test.mesh, local.Options{Replicas: test.grid.Replicas, MeshAxesGroups: true})
 		offset := d.Offset(axes, -3, 5)
 		next := d.Permute(offset, axes, [][2]int64{{1, 0}, {2, 1}})
-		once := d.AllReduce(d.Once(local.Int(b, 7), axes, rule.Product), axes, rule.Product)
+		once := d.AllReduce(d.Once(local.Int(b, 7), axes, local.Product), axes, local.Product)
 		mask := local.Within(b, []int64{4}, 0, d.Index(axes), local.Int(b, 3))
 		f.SetType(b.Context().FuncType(nil, fn.Return(b, offset, next, once, mask).OperandTypes()))
 		require.NoError(t, b.Err())
@@ -85,11 +85,11 @@ func TestMisuseFailsTheBuilder(t *testing.T) {
 	x := []sdy.Axis{{Name: "x"}}
 	for want, misuse := range map[string]func(local.Device, ir.Value){
 		`{"z"} are not distinct axes`:      func(d local.Device, _ ir.Value) { d.Index([]sdy.Axis{{Name: "z"}}) },
-		`{"x", "x"} are not distinct axes`: func(d local.Device, v ir.Value) { d.AllReduce(v, slices.Concat(x, x), rule.Sum) },
+		`{"x", "x"} are not distinct axes`: func(d local.Device, v ir.Value) { d.AllReduce(v, slices.Concat(x, x), local.Sum) },
 		"has no dimension 1":               func(d local.Device, v ir.Value) { d.AllGather(v, 1, x) },
 		"does not divide into 2":           func(d local.Device, v ir.Value) { d.Slice(v, [][]sdy.Axis{x}) },
 		"not below 2":                      func(d local.Device, v ir.Value) { d.Permute(v, x, [][2]int64{{0, 2}}) },
-		"static shape":                     func(d local.Device, _ ir.Value) { d.Once(ir.Value{}, x, rule.Sum) },
+		"static shape":                     func(d local.Device, _ ir.Value) { d.Once(ir.Value{}, x, local.Sum) },
 	} {
 		_, b, d, _ := start(`["x"=2]`, local.Options{})
 		misuse(d, local.Splat(b, local.Int(b, 1), []int64{3}))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -92,7 +91,7 @@ func (d Device) IsFirst(axes []sdy.Axis) ir.Value {
 
 // Once returns x on the first device along axes and the identity of a combiner
 // on the others, so that combining them counts x once.
-func (d Device) Once(x ir.Value, axes []sdy.Axis, by rule.Combiner) ir.Value {
+func (d Device) Once(x ir.Value, axes []sdy.Axis, by Combiner) ir.Value {
 	b, t := d.b, static(d.b, x)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 || by.On(t.Elem()).Idempotent() {
 		return x

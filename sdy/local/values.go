@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -25,7 +24,7 @@ func Splat(b *ir.Builder, scalar ir.Value, shape []int64) ir.Value {
 func Within(b *ir.Builder, shape []int64, dim int, low, high ir.Value) ir.Value {
 	c := b.Context()
 	if !low.Valid() && !high.Valid() {
-		return Identity(b, rule.And, c.TensorType(shape, c.IntType(1)))
+		return Identity(b, And, c.TensorType(shape, c.IntType(1)))
 	}
 	if dim < 0 || dim >= len(shape) {
 		b.Fail(fmt.Errorf("a mask of rank %d has no dimension %d", len(shape), dim))
@@ -52,7 +51,7 @@ func Within(b *ir.Builder, shape []int64, dim int, low, high ir.Value) ir.Value 
 }
 
 // Combine merges two tensors element by element.
-func Combine(b *ir.Builder, by rule.Combiner, x, y ir.Value) ir.Value {
+func Combine(b *ir.Builder, by Combiner, x, y ir.Value) ir.Value {
 	if t := static(b, x); t != nil {
 		return b.Create(ir.OpState{Name: by.On(t.Elem()).OpName(), Operands: []ir.Value{x, y}, Types: []ir.Type{t}}).Result(0)
 	}
@@ -60,7 +59,7 @@ func Combine(b *ir.Builder, by rule.Combiner, x, y ir.Value) ir.Value {
 }
 
 // Identity returns a constant of type t that leaves whatever it is combined with as it is.
-func Identity(b *ir.Builder, by rule.Combiner, t *ir.TensorType) ir.Value {
+func Identity(b *ir.Builder, by Combiner, t *ir.TensorType) ir.Value {
 	value, err := by.Identity(b.Context(), t)
 	if err != nil {
 		b.Fail(err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
 )
 
 // A Partial says that the devices along Axes each hold a part of a value, which
@@ -15,7 +16,7 @@ import (
 // a value that is complete.
 type Partial struct {
 	Axes []sdy.Axis
-	By   Combiner
+	By   local.Combiner
 }
 
 // ErrNoRule is what [Table.Check] wraps for an op that has split values but no rule.

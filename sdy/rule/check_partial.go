@@ -6,6 +6,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // partials joins what the op's own reduction leaves partial with what its operands bring.
@@ -40,7 +42,7 @@ func (c *checker) partials() ([]Partial, error) {
 
 const linearRemedy = "; complete it with sdy.all_reduce first"
 
-func (c *checker) hasIdentity(by Combiner, elem ir.Type) bool {
+func (c *checker) hasIdentity(by local.Combiner, elem ir.Type) bool {
 	_, err := by.Identity(c.op.Context(), c.op.Context().TensorType(nil, elem))
 	return err == nil
 }
@@ -59,7 +61,7 @@ type linearity struct {
 	each     bool // it is linear in each alone, like a product, and not in all together, like a sum
 }
 
-func linearIn(op ir.Op, by Combiner) linearity {
+func linearIn(op ir.Op, by local.Combiner) linearity {
 	first, both := linearity{0, 1, false}, linearity{0, 2, false}
 	switch op.Name() {
 	case "stablehlo.transpose", "stablehlo.reshape", "stablehlo.broadcast_in_dim", "stablehlo.broadcast", "stablehlo.slice",
@@ -73,11 +75,11 @@ func linearIn(op ir.Op, by Combiner) linearity {
 		return both
 	case "stablehlo.reduce":
 		// Localizing counts the initial value once along all partial axes.
-		if slices.Equal(Combiners(op), []Combiner{by}) {
+		if slices.Equal(Combiners(op), []local.Combiner{by}) {
 			return first
 		}
 	}
-	if by != Sum {
+	if by != local.Sum {
 		return linearity{}
 	}
 	switch op.Name() {
@@ -105,7 +107,7 @@ func (c *checker) linearPart() (Partial, error) {
 		if len(axes) == 0 {
 			continue
 		}
-		by := Combiner(c.shardings[t].Reduction())
+		by := local.Combiner(c.shardings[t].Reduction())
 		linear = linearIn(c.op, by)
 		refuse := func(why string) error {
 			return fmt.Errorf("%s is a partial %v along %s, but %s%s", c.name(t), by, checkNames(axes), why, linearRemedy)
@@ -139,9 +141,22 @@ func (c *checker) linearPart() (Partial, error) {
 
 // linearTypes reports whether the parts of operand t combine in the result's type
 // as they do in their own. Integer sums wrap, and only real numbers keep their order.
-func (c *checker) linearTypes(t int, by Combiner) bool {
+func (c *checker) linearTypes(t int, by local.Combiner) bool {
 	from, to := c.value(t).Tensor().Elem(), c.op.Result(0).Tensor().Elem()
 	_, fromReal := from.(*ir.FloatType)
 	_, toReal := to.(*ir.FloatType)
-	return from == to || fromReal && toReal || by == Sum && linearInexact(from) && linearInexact(to)
+	return from == to || fromReal && toReal || by == local.Sum && linearInexact(from) && linearInexact(to)
+}
+
+// Combiners says how each result of op is merged along the reduction factors of
+// its rule: by its body if it is a reduce or a scatter, and else by a sum. It
+// returns nil for a body that is not one combiner for each result, as an argmax's is not.
+func Combiners(op ir.Op) []local.Combiner {
+	switch op.Name() {
+	case "":
+		return nil
+	case stablehlo.ReduceOp{}.OpName(), stablehlo.ScatterOp{}.OpName():
+		return local.BodyCombiners(op.Region(0))
+	}
+	return slices.Repeat([]local.Combiner{local.Sum}, op.NumResults())
 }

@@ -3,6 +3,7 @@ package rule
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -163,7 +164,7 @@ func claimDynamicUpdateSlice(c *checker) error {
 				return c.refuse(update, d, "which shard it lands in is known only at run time")
 			}
 			dims = append(dims, checkDim{update, d})
-		} else if elem := c.value(0).Tensor().Elem(); len(c.axes[0][d]) > 0 && !c.hasIdentity(Sum, elem) {
+		} else if elem := c.value(0).Tensor().Elem(); len(c.axes[0][d]) > 0 && !c.hasIdentity(local.Sum, elem) {
 			return c.refuse(0, d, "%v has no zero to pad the update with", elem)
 		}
 		if _, err := c.take(dims...); err != nil {

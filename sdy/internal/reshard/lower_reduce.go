@@ -6,7 +6,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -58,7 +57,7 @@ func lowerReduce(j job) *lowering {
 // split dimension: each shard adds the totals of those before it to its own.
 func lowerScan(j job) *lowering {
 	op, l, x := stablehlo.ReduceWindowOp{Op: j.op}, j.in[0], j.op.Operand(0).Tensor()
-	by, sizes := rule.BodyCombiners(op.Body()), op.WindowDimensions()
+	by, sizes := local.BodyCombiners(op.Body()), op.WindowDimensions()
 	dim := slices.IndexFunc(sizes, func(size int64) bool { return size > 1 })
 	if len(by) != 1 || dim < 0 || l.shards(dim) == 1 || sizes[dim] < x.Dim(dim) || op.Result(0).Type() != ir.Type(x) {
 		return nil

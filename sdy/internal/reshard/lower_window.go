@@ -5,7 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -54,7 +54,7 @@ func lowerReduceWindow(j job) *lowering {
 
 // countsInitialValues reports whether op's combiners may give another result if they meet an initial value once more.
 func countsInitialValues(op stablehlo.ReduceWindowOp) bool {
-	for i, by := range rule.BodyCombiners(op.Body()) {
+	for i, by := range local.BodyCombiners(op.Body()) {
 		if init := op.Operand(op.NumResults() + i); !by.On(init.Tensor().Elem()).Idempotent() && !by.IsIdentity(init) {
 			return true
 		}

@@ -21,8 +21,7 @@ type planner struct {
 	open     map[ir.Block]bool // the blocks around the op being planned
 	hoisted  map[ir.Op]int64   // bytes, by loop
 	spare    []ir.Op           // to erase if they end up unused
-	unsummed unsummed
-	rings    map[ir.Op]*halo // by concatenate; nil for one that is no ring
+	rings    map[ir.Op]*halo   // by concatenate; nil for one that is no ring
 
 	choices map[string]*choice
 	ruleIDs map[*rule.Rule]int
@@ -44,9 +43,6 @@ func (pt *Partitioner) InsertReshards(ctx context.Context) error {
 	for op := range pt.m.Op().Walk() {
 		for i := range op.NumOperands() {
 			p.state(op.Operand(i)).uses++
-		}
-		if p.unsummed == nil && len(reducedAxes(op)) > 0 {
-			p.unsummed = unsummed{}
 		}
 	}
 	if err := p.regions(pt.m.Op()); err != nil {
@@ -137,9 +133,6 @@ func (p *planner) op(op ir.Op) error {
 		return err
 	}
 	r := p.rules.Of(op)
-	if p.unsummed != nil {
-		p.trackUnsummed(op, r)
-	}
 	switch {
 	case op.Name() == sdy.ShardingConstraintOp{}.OpName():
 		p.constraint(op, hints[0])
@@ -171,7 +164,7 @@ func (p *planner) structural(op ir.Op, hints []*layout) (bool, error) {
 		return true, p.manual(sdy.ManualComputationOp{Op: op})
 	default:
 		if sdy.IsCollective(op) {
-			p.collective(op, hints[0])
+			p.constraint(op, hints[0])
 		} else if op.Is(ir.Terminator) {
 			return true, p.terminator(op)
 		} else if edges := sdy.Edges(op); edges != nil {
@@ -221,9 +214,6 @@ func (p *planner) compute(op ir.Op, r *rule.Rule, hints []*layout) {
 func (p *planner) replaced(old, v ir.Value) {
 	uses := p.state(old).uses
 	p.state(v).uses = uses
-	if axes := p.unsummed[old]; axes != nil {
-		p.unsummed[v] = axes
-	}
 }
 
 // setResults writes the layouts of op's results, where they are not as written.

@@ -7,6 +7,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
@@ -260,7 +261,7 @@ func (s *search) run(j job) *choice {
 		if c.lowering = s.lowering(j); c.lowering == nil {
 			return nil
 		}
-		partials = []rule.Partial{{Axes: c.lowering.partial, By: rule.Sum}}
+		partials = []rule.Partial{{Axes: c.lowering.partial, By: local.Sum}}
 	}
 	if len(partials) == 0 || len(partials[0].Axes) == 0 {
 		return c

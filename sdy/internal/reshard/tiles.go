@@ -7,7 +7,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -118,7 +117,7 @@ func (t tiles) anyElement(x ir.Value) ir.Value {
 }
 
 func zero(b *ir.Builder, elem ir.Type) ir.Value {
-	return local.Identity(b, rule.Sum, b.Context().TensorType(nil, elem))
+	return local.Identity(b, local.Sum, b.Context().TensorType(nil, elem))
 }
 
 // starts is the start indices that are 0 but along dim.

@@ -140,8 +140,8 @@ func (c *testCase) makePartial(i int, axes []sdy.Axis, by sdy.Reduction) {
 	b, t := ir.NewBuilder(ir.Before(c.op), ir.Loc{}), c.tensors[i].Tensor()
 	parts := c.Arg(append([]int64{c.Mesh.Size(axes)}, t.Shape()...), t.Elem())
 	sdy.SetSharding(parts, c.Closed(append([][]sdy.Axis{axes}, c.axes[i]...)))
-	body := stablehlo.Combiner(b, t.Elem(), func(b *ir.Builder, x, y ir.Value) ir.Value { return local.Combine(b, rule.Combiner(by), x, y) })
-	init := local.Identity(b, rule.Combiner(by), t.WithShape(nil))
+	body := stablehlo.Combiner(b, t.Elem(), func(b *ir.Builder, x, y ir.Value) ir.Value { return local.Combine(b, local.Combiner(by), x, y) })
+	init := local.Identity(b, local.Combiner(by), t.WithShape(nil))
 	partial := stablehlo.Reduce(b, []ir.Value{parts}, []ir.Value{init}, []int64{0}, body)[0]
 	sdy.SetSharding(partial, unreduced(c.Closed(c.axes[i]), b.Context(), axes, by))
 	c.op.SetOperand(i, partial)

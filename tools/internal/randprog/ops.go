@@ -6,7 +6,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	hlo "github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -63,14 +62,14 @@ func elementwise(p *Program, x ir.Value) []ir.Value {
 	return one(local.Combine(b, p.combiner(t.Elem()), x, p.like(x)))
 }
 
-func (p *Program) combiner(elem ir.Type) rule.Combiner {
+func (p *Program) combiner(elem ir.Type) local.Combiner {
 	switch {
 	case isInt(elem):
-		return Pick(p, rule.Sum, rule.Max, rule.Min, rule.Product, rule.And, rule.Or, rule.Xor)
+		return Pick(p, local.Sum, local.Max, local.Min, local.Product, local.And, local.Or, local.Xor)
 	case isComplex(elem):
-		return rule.Sum
+		return local.Sum
 	}
-	return Pick(p, rule.Sum, rule.Max, rule.Min) // long products of floats vanish
+	return Pick(p, local.Sum, local.Max, local.Min) // long products of floats vanish
 }
 
 func broadcast(p *Program, x ir.Value) []ir.Value {
@@ -146,11 +145,11 @@ func pad(p *Program, x ir.Value) []ir.Value {
 			high[d] = max(high[d], -low[d]-size-max(size-1, 0)*gaps[d])
 		}
 	}
-	return one(hlo.Pad(p.B, x, p.scalar(t.Elem(), rule.Sum), low, high, gaps))
+	return one(hlo.Pad(p.B, x, p.scalar(t.Elem(), local.Sum), low, high, gaps))
 }
 
 // scalar draws the identity of a combiner, or an argument.
-func (p *Program) scalar(elem ir.Type, by rule.Combiner) ir.Value {
+func (p *Program) scalar(elem ir.Type, by local.Combiner) ir.Value {
 	if p.Chance(2) {
 		return local.Identity(p.B, by, p.c.TensorType(nil, elem))
 	}
@@ -222,9 +221,9 @@ func dot(p *Program, x ir.Value) []ir.Value {
 
 // body draws the body of a reduction on inputs. It is a combiner for each or,
 // if ordered, keeps the later element.
-func (p *Program) body(inputs []ir.Value, ordered bool) (ir.Region, []rule.Combiner) {
+func (p *Program) body(inputs []ir.Value, ordered bool) (ir.Region, []local.Combiner) {
 	var types []ir.Type
-	var combiners []rule.Combiner
+	var combiners []local.Combiner
 	for _, v := range inputs {
 		types, combiners = append(types, p.c.TensorType(nil, v.Tensor().Elem())), append(combiners, p.combiner(v.Tensor().Elem()))
 	}
@@ -248,7 +247,7 @@ func (p *Program) variadic(x ir.Value) []ir.Value {
 	return one(x)
 }
 
-func (p *Program) inits(inputs []ir.Value, combiners []rule.Combiner) (inits []ir.Value) {
+func (p *Program) inits(inputs []ir.Value, combiners []local.Combiner) (inits []ir.Value) {
 	for i, v := range inputs {
 		inits = append(inits, p.scalar(v.Tensor().Elem(), combiners[i]))
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	hlo "github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/tools/internal/randprog"
 )
@@ -116,18 +115,18 @@ func (p *program) sum(x ir.Value) []ir.Value {
 	return []ir.Value{local.Combine(p.B, by, reduce(x), reduce(p.Arg(t.Shape(), t.Elem())))}
 }
 
-func (p *program) combiner(t *ir.TensorType) rule.Combiner {
+func (p *program) combiner(t *ir.TensorType) local.Combiner {
 	if _, unordered := t.Elem().(*ir.ComplexType); unordered {
-		return rule.Sum
+		return local.Sum
 	}
-	return randprog.Pick(p.Program, rule.Sum, rule.Max, rule.Min)
+	return randprog.Pick(p.Program, local.Sum, local.Max, local.Min)
 }
 
-func (p *program) identity(t *ir.TensorType, by rule.Combiner) ir.Value {
+func (p *program) identity(t *ir.TensorType, by local.Combiner) ir.Value {
 	return local.Identity(p.B, by, t.WithShape(nil))
 }
 
-func (p *program) body(t *ir.TensorType, by rule.Combiner) ir.Region {
+func (p *program) body(t *ir.TensorType, by local.Combiner) ir.Region {
 	return hlo.Combiner(p.B, t.Elem(), func(b *ir.Builder, x, y ir.Value) ir.Value { return local.Combine(b, by, x, y) })
 }
 
@@ -212,7 +211,7 @@ func (p *program) step(b *ir.Builder, x, y ir.Value) ir.Value {
 	if p.Chance(2) {
 		y = sdy.ShardingConstraint(b, y, p.shardings([]ir.Value{y}, true)[0])
 	}
-	return local.Combine(b, rule.Sum, x, y)
+	return local.Combine(b, local.Sum, x, y)
 }
 
 func (p *program) loop(x ir.Value) []ir.Value {

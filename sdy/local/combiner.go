@@ -1,11 +1,10 @@
-package rule
+package local
 
 import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // A Combiner merges the partial results of shards. Each is associative and
@@ -70,19 +69,6 @@ func (c Combiner) On(elem ir.Type) Combiner {
 		return And
 	}
 	return c
-}
-
-// Combiners says how each result of op is merged along the reduction factors of
-// its rule: by its body if it is a reduce or a scatter, and else by a sum. It
-// returns nil for a body that is not one combiner for each result, as an argmax's is not.
-func Combiners(op ir.Op) []Combiner {
-	switch op.Name() {
-	case "":
-		return nil
-	case stablehlo.ReduceOp{}.OpName(), stablehlo.ScatterOp{}.OpName():
-		return BodyCombiners(op.Region(0))
-	}
-	return slices.Repeat([]Combiner{Sum}, op.NumResults())
 }
 
 // BodyCombiners returns the combiner that the body of a reduction applies to each
