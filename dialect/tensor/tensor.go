@@ -145,3 +145,11 @@ func (t *Tensor) Index(i int) []int64 {
 	}
 	return index
 }
+
+// FromBytes returns a tensor that shares data, which must be the [Tensor.Bytes] of one with the same [Footprint].
+func FromBytes(dtype DType, data []byte, shape ...int64) *Tensor {
+	if int64(len(data)) != Footprint(dtype, shape) {
+		panic(fmt.Sprintf("tensor: %d bytes do not fill a %s", len(data), TypeString(dtype, shape)))
+	}
+	return &Tensor{shape, data, dtype}
+}

@@ -20,7 +20,7 @@ import (
 
 // Dialect returns the meaning of the sdy ops and meshes.
 func Dialect() hlo.Dialect {
-	return hlo.Dialect{Kernel: kernelOf, IsIdentity: isIdentity, IsConstant: isConstant, Mesh: meshOf}
+	return hlo.Dialect{Kernel: kernelOf, IsIdentity: isIdentity, IsConstant: isConstant, Forks: forks, Mesh: meshOf}
 }
 
 // Compile is [hlo.Compile] with [Dialect] added to the options.
@@ -73,6 +73,13 @@ func kernelOf(op ir.Op) hlo.Kernel {
 		return callBody
 	}
 	return nil
+}
+
+func forks(op ir.Op) int64 {
+	if manual, ok := ir.As[sdy.ManualComputationOp](op); ok && !manual.Mesh().IsEmpty() {
+		return manual.Mesh().Size(manual.ManualAxes())
+	}
+	return 1
 }
 
 func callBody(d *hlo.Device, op ir.Op, args []*tensor.Tensor) ([]*tensor.Tensor, error) {

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
@@ -12,14 +13,44 @@ import (
 
 // arithmetic has the ops that compute on real values, for which quantized ones are converted.
 func arithmetic(_ *compiler, op ir.Op, name string) action {
-	switch name {
-	case "select", "clamp", "uniform_quantize", "uniform_dequantize":
-	default:
-		if !op.Is(ir.Elementwise) {
-			return onRealValues(op, linearAlgebra(op, name))
+	if isElementwise(op) || name == "uniform_quantize" || name == "uniform_dequantize" {
+		return onRealValues(op, elementwise(op, name))
+	}
+	return onRealValues(op, linearAlgebra(op, name))
+}
+
+func isElementwise(op ir.Op) bool {
+	return op.Is(ir.Elementwise) || op.Name() == "stablehlo.select" || op.Name() == "stablehlo.clamp"
+}
+
+// isPlainElementwise reports whether the action of op, if built in, is one call of [kernel.Env.Map] on its operands.
+func isPlainElementwise(op ir.Op) bool {
+	return isElementwise(op) && strings.HasPrefix(op.Name(), "stablehlo.") &&
+		!slices.ContainsFunc(op.Operands(), isQuantized) && !isQuantized(op.Result(0))
+}
+
+// repeatedScalar returns the operand of a broadcast of a scalar, and the zero Value for any other op.
+func repeatedScalar(op ir.Op) ir.Value {
+	if op.Valid() && op.Name() == "stablehlo.broadcast_in_dim" && op.Operand(0).Tensor().Rank() == 0 {
+		return op.Operand(0)
+	}
+	return ir.Value{}
+}
+
+// withScalars replaces the operands of an elementwise op that repeat a scalar by that scalar, but for one that gives the shape.
+func withScalars(operands []ir.Value) []ir.Value {
+	replaced, shaped := slices.Clone(operands), false
+	for i, v := range operands {
+		if scalar := repeatedScalar(v.Def()); scalar.Valid() {
+			replaced[i] = scalar
+		} else {
+			shaped = shaped || v.Tensor().Rank() > 0
 		}
 	}
-	return onRealValues(op, elementwise(op, name))
+	if !shaped {
+		return operands
+	}
+	return replaced
 }
 
 type comparison interface {
@@ -59,15 +90,8 @@ func elementwise(op ir.Op, name string) action {
 	if loop == nil {
 		kernel.Failf("cannot run: the op has no meaning for a %s", op.Operand(0).Type())
 	}
-	dtype, takesScalars := expressed(op.Result(0)), name == "select" || name == "clamp"
-	return func(d *Device, in, out tensors) {
-		for i, t := range in {
-			if takesScalars && t.Rank() < in[1].Rank() {
-				in[i] = d.env.Full(t, in[1].Shape())
-			}
-		}
-		out[0] = d.env.Map(loop, dtype, in...)
-	}
+	dtype := expressed(op.Result(0))
+	return func(d *Device, in, out tensors) { out[0] = d.env.Map(loop, dtype, in...) }
 }
 
 func linearAlgebra(op ir.Op, name string) action {

@@ -21,6 +21,7 @@ func (c *compiler) scalarBody(r ir.Region) binder {
 		return bind
 	}
 	b := c.region(r)
+	c.step.kind = opaque
 	return func(d *Device) kernel.Body {
 		args, results := make(tensors, len(b.args)), make(tensors, len(b.results))
 		return func(n int64, out, in [][]byte) {
@@ -77,6 +78,9 @@ func (c *compiler) vectorize(b ir.Block) binder {
 		}
 		v.lanes.Results = append(v.lanes.Results, r)
 	}
+	if len(v.captured) > 0 {
+		c.step.kind = opaque
+	}
 	lanes, constants, captured := v.lanes, slices.Clip(v.constants), v.captured
 	return func(d *Device) kernel.Body {
 		all := constants
@@ -115,7 +119,9 @@ func (v *vectorizer) addOp(op ir.Op) bool {
 	switch {
 	case v.isConstant(op):
 		v.registers[result] = v.add(StorageOf(result.Type()))
-		v.constants = append(v.constants, kernel.Constant{Register: v.registers[result], Value: literalOf(op.Attr("value")).stored})
+		stored, value := literalOf(op.Attr("value")).stored, tensor.New(StorageOf(result.Type()))
+		kernel.Conversion(stored.DType(), value.DType())(value.Bytes(), stored.Bytes(), nil, nil)
+		v.constants = append(v.constants, kernel.Constant{Register: v.registers[result], Value: value})
 		return true
 	case v.isIdentity(op) || dialect == "stablehlo" && (name == "reshape" || name == "broadcast_in_dim"):
 		v.registers[result] = v.register(op.Operand(0))

@@ -14,6 +14,7 @@ func (c *compiler) chlo(op ir.Op, name string) action {
 	if scan, ok := ir.As[chlo.ScanOp](op); ok {
 		return c.scan(scan)
 	}
+	c.step.kind = pure
 	return onRealValues(op, chloArithmetic(op, name))
 }
 

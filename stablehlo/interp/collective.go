@@ -76,7 +76,7 @@ func (d *Device) zeroMissing(in, out tensors) {
 
 func (d *Device) observe(g group, received float64) {
 	if hook := d.net.program.opts.Observe; hook != nil {
-		d.net.notify(func() { hook(Transfer{d.op, d.id(), int64(g.size), received}) })
+		d.net.notify(func() { hook(Transfer{d.op, d.ID(), int64(g.size), received}) })
 	}
 }
 

@@ -19,13 +19,28 @@ type action func(d *Device, in, out tensors)
 // A slot is the place of one tensor in a frame.
 type slot int32
 
+// A stepKind says what an action may do with its operands and results.
+type stepKind uint8
+
+const (
+	opaque  stepKind = iota // it may keep them, or hand them to other devices
+	pure                    // it computes its results from its operands alone
+	calling                 // it runs blocks: it takes over a hold on each operand, and leaves one on each result
+)
+
 // A step is an op with its attributes decoded.
 type step struct {
-	op      ir.Op
-	act     action
-	in, out []slot
-	types   []leaf // of out
-	dead    []slot // not read after this step
+	op         ir.Op
+	act        action // nil for a broadcast that nothing reads
+	in, out    []slot
+	types      []leaf // of out
+	dead       []slot // not read after this step
+	lastRead   []slot // the operands among dead that the op's regions do not read
+	overwrites []int  // the operands that may become the result, if nothing else holds them
+	kind       stepKind
+	large      bool
+	nested     float64 // the peak of the blocks that it runs
+	forks      int64
 }
 
 // A block is the entry block of a region, ready to run.
@@ -35,7 +50,9 @@ type block struct {
 	steps         []step
 	dead          []slot // what the block still holds at its end
 	frame         *frameLayout
-	isolated      bool // it runs in a frame of its own, and else in that of its op
+	isolated      bool    // it runs in a frame of its own, and else in that of its op
+	peak          float64 // the most bytes that it holds, with the blocks that it runs
+	peakAt        ir.Op
 }
 
 // A frameLayout has the slots of a function, with those of the regions in it.
@@ -43,8 +60,11 @@ type frameLayout struct{ lives []life }
 
 // A life says after which step of which block a slot is free.
 type life struct {
-	owner *block
-	last  int
+	owner    *block
+	last     int
+	read     bool
+	captured bool // a region of the last step reads it
+	bytes    float64
 }
 
 type compiler struct {
@@ -53,6 +73,8 @@ type compiler struct {
 	funcs  map[ir.Op]*block
 	frame  *frameLayout
 	tables map[tableKey]*groupTable
+	block  *block // that is being filled
+	step   *step  // that is being made
 }
 
 func newCompiler(p *Program) *compiler {
@@ -70,7 +92,7 @@ func (c *compiler) function(f fn.FuncOp) *block {
 		c.funcs[f.Op] = b
 		c.fill(b, f.Entry())
 	}
-	return b
+	return c.runs(b)
 }
 
 func (c *compiler) callee(op ir.Op, name string) *block {
@@ -84,6 +106,14 @@ func (c *compiler) callee(op ir.Op, name string) *block {
 func (c *compiler) region(r ir.Region) *block {
 	b := newBlock(r.Entry(), r.Parent().Is(ir.Isolated))
 	c.fill(b, r.Entry())
+	return c.runs(b)
+}
+
+// runs notes that the step that is being made runs b.
+func (c *compiler) runs(b *block) *block {
+	if c.step != nil {
+		c.step.nested = max(c.step.nested, b.peak)
+	}
 	return b
 }
 
@@ -99,7 +129,8 @@ func (c *compiler) fill(b *block, source ir.Block) {
 		defer func(outer *frameLayout) { c.frame = outer }(c.frame)
 		c.frame = &frameLayout{}
 	}
-	b.frame = c.frame
+	defer func(outer *block, of *step) { c.block, c.step = outer, of }(c.block, c.step)
+	b.frame, c.block = c.frame, b
 	first := len(c.frame.lives)
 	b.args, b.argTypes = c.define(b, source.Args())
 	end := source.Last()
@@ -116,6 +147,33 @@ func (c *compiler) fill(b *block, source ir.Block) {
 			b.dead = append(b.dead, slot(s))
 		}
 	}
+	for i := range b.steps {
+		b.finish(i)
+	}
+	b.measure()
+}
+
+// finish settles what depends on the steps after step i.
+func (b *block) finish(i int) {
+	s, lives := &b.steps[i], b.frame.lives
+	ends := func(at slot) bool { return lives[at].owner == b && lives[at].last == i && !lives[at].captured }
+	switch name := s.op.Name(); {
+	case s.kind == calling:
+		s.lastRead = slices.DeleteFunc(slices.Clone(s.in), func(at slot) bool { return !ends(at) })
+		slices.Sort(s.lastRead)
+		s.lastRead = slices.Compact(s.lastRead)
+	case s.kind != pure:
+	case repeatedScalar(s.op).Valid() && !lives[s.out[0]].read:
+		s.act, lives[s.out[0]].bytes = nil, 0
+	case isPlainElementwise(s.op):
+		for operand, at := range s.in {
+			if ends(at) && lives[at].bytes >= kernel.Large {
+				s.overwrites = append(s.overwrites, operand)
+			}
+		}
+	case name == "stablehlo.dynamic_update_slice" && ends(s.in[0]) && s.in[0] != s.in[1]:
+		s.overwrites = []int{0}
+	}
 }
 
 // define gives slots to values of b.
@@ -125,7 +183,7 @@ func (c *compiler) define(b *block, values []ir.Value) ([]slot, []leaf) {
 		first := len(slots)
 		for types = appendLeaves(types, v.Type()); len(slots) < len(types); {
 			slots = append(slots, slot(len(c.frame.lives)))
-			c.frame.lives = append(c.frame.lives, life{b, len(b.steps)})
+			c.frame.lives = append(c.frame.lives, life{owner: b, last: len(b.steps), bytes: types[len(slots)-1].bytes()})
 		}
 		c.slots[v.ID()] = slots[first:]
 	}
@@ -140,7 +198,8 @@ func (c *compiler) use(values ...ir.Value) []slot {
 	}
 	for _, s := range slots {
 		l := &c.frame.lives[s]
-		l.last = len(l.owner.steps)
+		l.captured = l.owner != c.block || l.captured && l.last == len(l.owner.steps)
+		l.last, l.read = len(l.owner.steps), true
 	}
 	return slots
 }
@@ -183,7 +242,8 @@ func (c *compiler) isConstant(op ir.Op) bool {
 }
 
 func (c *compiler) addStep(b *block, op ir.Op) {
-	s := step{op: op, in: c.use(op.Operands()...)}
+	s := step{op: op}
+	c.step = &s
 	s.out, s.types = c.define(b, op.Results())
 	err := guard(&op, func() {
 		for _, l := range s.types {
@@ -196,8 +256,15 @@ func (c *compiler) addStep(b *block, op ir.Op) {
 		}
 	})
 	if err != nil {
-		s.act = func(*Device, tensors, tensors) { panic(kernel.Abort{Err: err}) }
+		s.kind, s.act = opaque, func(*Device, tensors, tensors) { panic(kernel.Abort{Err: err}) }
 	}
+	operands := op.Operands()
+	if s.kind == pure && isPlainElementwise(op) {
+		operands = withScalars(operands)
+	}
+	s.in = c.use(operands...)
+	isLarge := func(at slot) bool { return c.frame.lives[at].bytes >= kernel.Large }
+	s.large = slices.ContainsFunc(s.in, isLarge) || slices.ContainsFunc(s.out, isLarge)
 	b.steps = append(b.steps, s)
 }
 
@@ -206,17 +273,25 @@ func (c *compiler) action(op ir.Op) action {
 	for _, dialect := range c.opts.Dialects {
 		if dialect.Kernel != nil {
 			if k := dialect.Kernel(op); k != nil {
+				if dialect.Forks != nil {
+					c.step.forks = dialect.Forks(op)
+				}
 				return c.external(op, k)
 			}
 		}
 	}
 	if c.isConstant(op) {
+		c.step.kind = pure
 		return constant(op)
 	}
 	switch dialect, name, _ := strings.Cut(op.Name(), "."); dialect {
 	case "stablehlo":
-		for _, family := range [...]func(*compiler, ir.Op, string) action{arithmetic, movement, reduction, control, collective, effect} {
-			if act := family(c, op, name); act != nil {
+		for _, family := range [...]struct {
+			action func(*compiler, ir.Op, string) action
+			kind   stepKind // unless the action says otherwise
+		}{{arithmetic, pure}, {movement, pure}, {reduction, pure}, {control, calling}, {collective, opaque}, {effect, opaque}} {
+			c.step.kind = family.kind
+			if act := family.action(c, op, name); act != nil {
 				return act
 			}
 		}
@@ -227,7 +302,8 @@ func (c *compiler) action(op ir.Op) action {
 	}
 	switch op.Name() {
 	case "func.call":
-		return c.function(fn.CallOp{Op: op}.Callee()).run
+		c.step.kind = calling
+		return c.function(fn.CallOp{Op: op}.Callee()).move
 	case "interpreter.run_parallel":
 		return c.runParallel(check.RunParallelOp{Op: op})
 	}

@@ -5,15 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
-
-// maxCallDepth stops a recursion long before the goroutine's stack overflows.
-const maxCallDepth = 10_000
 
 // A Device is one process of a run, as a [Kernel] sees it. It is valid only during the kernel's call.
 type Device struct {
@@ -32,7 +28,7 @@ type Device struct {
 	depth int
 
 	budget, live int64
-	holders      map[*byte]int // how many slots hold each large buffer
+	buffers      map[*byte]holding
 
 	wake     chan bool // false stops the device
 	received tensors   // by the poll that woke it
@@ -50,7 +46,8 @@ func (d *Device) Partition() int64 { return d.partition }
 // Forked reports whether the device was started by [Device.Fork].
 func (d *Device) Forked() bool { return d.forked }
 
-func (d *Device) id() int64 { return d.replica*d.grid.Partitions + d.partition }
+// ID is the place of the device in its grid.
+func (d *Device) ID() int64 { return d.replica*d.grid.Partitions + d.partition }
 
 // Reserve returns an error if the running kernel may not allocate so many more bytes.
 func (d *Device) Reserve(bytes int64) error {
@@ -116,90 +113,6 @@ func (d *Device) regionFor(r ir.Region, args tensors) *block {
 	}
 	must(conform("region argument", args, b.argTypes))
 	return b
-}
-
-// run is an [action] that runs b. Its args and results may be the same slice.
-func (b *block) run(d *Device, args, results tensors) {
-	frame, op, left := d.frame, d.op, d.env.Left
-	if b.isolated {
-		if d.depth++; d.depth > maxCallDepth {
-			kernel.Failf("calls nest more than %d deep", maxCallDepth)
-		}
-		d.frame = make(tensors, len(b.frame.lives))
-	}
-	for i, s := range b.args {
-		d.store(s, args[i])
-	}
-	d.env.Spend(0) // a loop may have no steps
-	for i := range b.steps {
-		b.steps[i].run(d)
-	}
-	for i, s := range b.results {
-		results[i] = d.frame[s]
-	}
-	d.free(b.dead)
-	if b.isolated {
-		d.depth--
-	}
-	d.frame, d.op, d.env.Left = frame, op, left
-}
-
-func (s *step) run(d *Device) {
-	d.op, d.env.Left = s.op, d.budget-d.live
-	if trace := d.net.program.opts.Trace; trace != nil {
-		trace(d.id(), s.op)
-	}
-	base, n := len(d.stack), len(s.in)+len(s.out)
-	d.stack = slices.Grow(d.stack, n)[:base+n]
-	scratch := d.stack[base:]
-	in, out := scratch[:len(s.in):len(s.in)], scratch[len(s.in):n:n]
-	for i, from := range s.in {
-		in[i] = d.frame[from]
-	}
-	s.act(d, in, out)
-	must(conform("result", out, s.types))
-	for i, to := range s.out {
-		d.store(to, out[i])
-	}
-	d.free(s.dead)
-	clear(scratch)
-	clear(d.stack[base:]) // a copy, if a nested step made the stack grow
-	d.stack = d.stack[:base]
-}
-
-// tracked returns the buffer of a tensor that counts as live. The bytes of the
-// small ones are in proportion to the program, and not worth a look-up.
-func tracked(t *tensor.Tensor) (buffer *byte, size int64) {
-	if t == nil || len(t.Bytes()) < 1024 {
-		return nil, 0
-	}
-	return &t.Bytes()[0], int64(len(t.Bytes()))
-}
-
-func (d *Device) store(s slot, t *tensor.Tensor) {
-	d.frame[s] = t
-	buffer, size := tracked(t)
-	if d.env.Spend(size); buffer == nil {
-		return
-	}
-	if d.holders == nil {
-		d.holders = map[*byte]int{}
-	}
-	if d.holders[buffer]++; d.holders[buffer] == 1 {
-		d.live += size
-	}
-}
-
-func (d *Device) free(slots []slot) {
-	for _, s := range slots {
-		if buffer, size := tracked(d.frame[s]); buffer != nil {
-			if d.holders[buffer]--; d.holders[buffer] == 0 {
-				d.live -= size
-				delete(d.holders, buffer)
-			}
-		}
-		d.frame[s] = nil
-	}
 }
 
 func must(err error) {

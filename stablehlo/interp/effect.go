@@ -79,6 +79,11 @@ func (c *compiler) customCall(op stablehlo.CustomCallOp) action {
 	case target == "SPMDFullToShardShape" || target == "SPMDShardToFullShape":
 		kernel.Failf("@%s cannot run as it is; import it with sdy-opt --sdy-import-mhlo-shardings first", target)
 	}
+	if c.opts.StandIn != nil {
+		if k := c.opts.StandIn(op.Op); k != nil {
+			return c.external(op.Op, k)
+		}
+	}
 	kernel.Failf("cannot run @%s: the interpreter has no kernel for this custom call; a Go program can give one in interp.Options.CustomCalls", target)
 	return nil
 }
@@ -106,7 +111,7 @@ func (d *Device) deliver(out tensors) {
 
 func outfeed(d *Device, in, _ tensors) {
 	if hook := d.net.program.opts.Outfeed; hook != nil {
-		d.net.notify(func() { hook(d.id(), slices.Clone(in[:len(in)-1])) })
+		d.net.notify(func() { hook(d.ID(), slices.Clone(in[:len(in)-1])) })
 	}
 }
 
@@ -146,7 +151,7 @@ func send(op stablehlo.SendOp) action {
 				return
 			}
 		}
-		d.net.notify(func() { d.net.mail[to] = append(d.net.mail[to], letter{d.id(), slices.Clone(in[:len(in)-1])}) })
+		d.net.notify(func() { d.net.mail[to] = append(d.net.mail[to], letter{d.ID(), slices.Clone(in[:len(in)-1])}) })
 	}
 }
 
@@ -163,7 +168,7 @@ func recv(op stablehlo.RecvOp) action {
 				}
 				return
 			}
-			from.target = d.id()
+			from.target = d.ID()
 		}
 		d.await(what, func() bool {
 			box := n.mail[from]

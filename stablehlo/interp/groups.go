@@ -26,7 +26,7 @@ func (m mode) id(d *Device) (id, count int64) {
 	case crossPartition:
 		return d.partition, d.grid.Partitions
 	case flattenedIDs:
-		return d.id(), d.grid.NumDevices()
+		return d.ID(), d.grid.NumDevices()
 	}
 	return d.replica, d.grid.Replicas
 }

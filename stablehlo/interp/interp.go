@@ -2,8 +2,8 @@
 //
 // Values are flat lists of tensors: a tuple or a future stands for its leaves,
 // in order, and a token is a nil tensor. A quantized tensor holds its stored
-// integers. No tensor is changed once it is made, so results may share tensors
-// with arguments, with each other and with later runs.
+// integers. No tensor that a caller or its kernels have seen is ever changed, so
+// results may share tensors with arguments, with each other and with later runs.
 //
 // A run is deterministic: its results and its error do not depend on how the
 // devices, each a goroutine, are scheduled. The package only reads the IR, which
@@ -39,6 +39,8 @@ var ErrDeadlock = errors.New("deadlock")
 type Options struct {
 	// CustomCalls has the kernels of stablehlo.custom_call, by target name.
 	CustomCalls map[string]Kernel
+	// StandIn returns a kernel for a custom call that has no other, or nil. It is called once for each such op.
+	StandIn func(op ir.Op) Kernel
 	// Dialects give a meaning to further ops. The first that knows an op is used.
 	Dialects []Dialect
 	// MaxMemory bounds the bytes of live tensors. Each device gets an equal share.
@@ -54,6 +56,11 @@ type Options struct {
 	Observe func(Transfer)
 	// Trace is called before a device runs an op, by all devices at once.
 	Trace func(device int64, op ir.Op)
+	// Before and After see the operands and the results of each op, and may neither
+	// change nor keep them. All devices call them at once. Like Trace, they miss
+	// the ops that only pass values on, and the ops in most reducers.
+	Before func(Step)
+	After  func(d *Device, op ir.Op, results []*tensor.Tensor)
 }
 
 // A Kernel computes the results of an op on one device. It must neither change
@@ -68,6 +75,8 @@ type Dialect struct {
 	IsIdentity func(op ir.Op) bool
 	// IsConstant reports whether op yields its "value" attribute, as if it were [ir.ConstantLike].
 	IsConstant func(op ir.Op) bool
+	// Forks returns on how many devices the kernel of op runs its region with [Device.Fork], for [Program.Memory].
+	Forks func(op ir.Op) int64
 	// Mesh finds the mesh that the replica groups of op name.
 	Mesh func(op ir.Op, name string) (stablehlo.Mesh, bool)
 }
@@ -168,6 +177,9 @@ func (p *Program) RunGrid(ctx context.Context, g Grid, args [][]*tensor.Tensor) 
 		if err := conform("argument", list, p.body.argTypes); err != nil {
 			return nil, p.f.Errorf("%w", err)
 		}
+	}
+	if err := p.Fits(g, 0); err != nil {
+		return nil, err
 	}
 	n := newNetwork(ctx, p, p.opts.Infeed)
 	return n.launch(g, p.opts.MaxMemory, slices.Repeat([]*block{p.body}, len(args)), args)

@@ -110,6 +110,14 @@ func TestMemoryCountsLiveTensors(t *testing.T) {
 
 	_, err = compile(t, chain(20, true), opts).Run(t.Context(), x)
 	require.ErrorIs(t, err, interp.ErrMemory)
+	refusal, ok := errors.AsType[*interp.MemoryError](err)
+	require.True(t, ok)
+	_, err = compile(t, chain(20, true), interp.Options{MaxMemory: refusal.Needed}).Run(t.Context(), x)
+	require.NoError(t, err, "the size that a refusal gives is enough")
+
+	dynamic := strings.ReplaceAll(chain(20, true), "262144", "?")
+	_, err = compile(t, dynamic, opts).Run(t.Context(), x)
+	require.ErrorIs(t, err, interp.ErrMemory)
 	require.ErrorContains(t, err, "test.mlir:4:", "the third result is the fourth megabyte")
 
 	_, err = compile(t, chain(20, false), opts).RunGrid(t.Context(), interp.Grid{Replicas: 1, Partitions: 2}, [][]*tensor.Tensor{{x}, {x}})

@@ -24,6 +24,7 @@ type network struct {
 	program *Program
 	mixed   bool // devices run different functions
 	nested  bool // it serves an interpreter.run_parallel
+	pool    kernel.Pool
 
 	mu       sync.Mutex
 	running  int
@@ -31,10 +32,11 @@ type network struct {
 	meetings map[meetingKey]*meeting
 	mail     map[route][]letter
 	infeed   []tensors
+	sharers  []*sharer
 	deadlock error
 }
 
-// A wait is why a device is blocked: for the rest of a meeting, or until poll succeeds.
+// A wait is why a device is blocked: for the rest of a meeting, until poll succeeds, or else as a [sharer].
 type wait struct {
 	meeting *meeting
 	poll    func() bool
@@ -51,7 +53,7 @@ func newNetwork(ctx context.Context, p *Program, infeed []tensors) *network {
 func (n *network) device(g Grid, replica, partition, budget int64) *Device {
 	return &Device{
 		net: n, grid: g, replica: replica, partition: partition, budget: budget,
-		env: kernel.Env{Ctx: n.ctx}, seed: n.program.opts.Seed, op: n.program.f.Op,
+		env: kernel.Env{Ctx: n.ctx, Pool: &n.pool}, seed: n.program.opts.Seed, op: n.program.f.Op,
 	}
 }
 
@@ -111,7 +113,7 @@ func onDevice(err error, d *Device) error {
 		return err
 	}
 	noted := *located // an error from compiling is shared among runs
-	noted.Notes = []ir.Note{{Message: fmt.Sprint("on device ", d.id())}}
+	noted.Notes = []ir.Note{{Message: fmt.Sprint("on device ", d.ID())}}
 	return &noted
 }
 
@@ -120,9 +122,11 @@ func (n *network) pause() {
 	if n.running--; n.running > 0 {
 		return
 	}
-	blocked := slices.SortedFunc(maps.Keys(n.waiting), func(a, b *Device) int {
-		return cmp.Or(cmp.Compare(a.origin, b.origin), cmp.Compare(a.id(), b.id()))
-	})
+	if len(n.sharers) > 0 {
+		n.startSharers()
+		return
+	}
+	blocked := slices.SortedFunc(maps.Keys(n.waiting), byID)
 	for _, d := range blocked {
 		if poll := n.waiting[d].poll; poll != nil && poll() {
 			n.resume(d, true)
@@ -138,6 +142,10 @@ func (n *network) pause() {
 	for _, d := range blocked {
 		n.resume(d, false)
 	}
+}
+
+func byID(a, b *Device) int {
+	return cmp.Or(cmp.Compare(a.origin, b.origin), cmp.Compare(a.ID(), b.ID()))
 }
 
 func (n *network) resume(d *Device, ok bool) {
@@ -170,7 +178,7 @@ func (n *network) describe(blocked []*Device) error {
 				reasons[d.op] = nameDevices(m.absent())
 			}
 		}
-		at[d.op] = append(at[d.op], d.id())
+		at[d.op] = append(at[d.op], d.ID())
 	}
 	waits := func(op ir.Op) string {
 		if len(at[op]) == 1 {

@@ -13,9 +13,9 @@ func control(c *compiler, op ir.Op, name string) action {
 		onTrue, onFalse := c.region(op.Region(0)), c.region(op.Region(1))
 		return func(d *Device, in, out tensors) {
 			if in[0].Int(0) != 0 {
-				onTrue.run(d, nil, out)
+				onTrue.move(d, nil, out)
 			} else {
-				onFalse.run(d, nil, out)
+				onFalse.move(d, nil, out)
 			}
 		}
 	case "case":
@@ -24,22 +24,23 @@ func control(c *compiler, op ir.Op, name string) action {
 			branches[i] = c.region(op.Region(i))
 		}
 		return func(d *Device, in, out tensors) {
-			branches[min(uint64(in[0].Int(0)), uint64(len(branches)-1))].run(d, nil, out)
+			branches[min(uint64(in[0].Int(0)), uint64(len(branches)-1))].move(d, nil, out)
 		}
 	case "while":
 		cond, body := c.region(op.Region(0)), c.region(op.Region(1))
 		return func(d *Device, in, out tensors) {
 			copy(out, in)
-			for more := make(tensors, 1); ; body.run(d, out, out) {
+			for more := make(tensors, 1); ; body.move(d, out, out) {
 				if cond.run(d, out, more); more[0].Int(0) == 0 {
 					return
 				}
 			}
 		}
 	case "composite":
-		return c.callee(op, stablehlo.CompositeOp{Op: op}.Decomposition()).run
+		return c.callee(op, stablehlo.CompositeOp{Op: op}.Decomposition()).move
 	case "async_start":
 		body := c.region(op.Region(0))
+		c.step.kind = opaque
 		return func(d *Device, in, out tensors) { body.run(d, in[:len(body.args)], out) }
 	}
 	return nil

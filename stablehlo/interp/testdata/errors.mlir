@@ -26,8 +26,8 @@ func.func @unknown() {
 
 // RUN: not shardwright run %s --func huge 2>&1 | FileCheck %s --check-prefix=HUGE
 func.func @huge() {
-  // HUGE: errors.mlir:[[@LINE+2]]:8: error: {{.*}}memory limit: there is no room for a tensor<1000000x1000000xf32>
-  // HUGE: raise the limit with --max-memory
+  // HUGE: errors.mlir:[[@LINE+2]]:8: error: {{.*}}memory limit of 8GiB: it needs 3.7TiB
+  // HUGE: --max-memory 3.7TiB
   %0 = stablehlo.constant dense<1.0> : tensor<1000000x1000000xf32>
   return
 }

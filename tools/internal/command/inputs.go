@@ -107,7 +107,11 @@ func withRemedy(err error) error {
 		return err
 	}
 	located := cli.Diagnostics(err)[0]
-	located.Notes = append(located.Notes, ir.Note{Message: "raise the limit with --max-memory"})
+	remedy := "raise the limit with --max-memory"
+	if refusal, ok := errors.AsType[*interp.MemoryError](err); ok {
+		remedy += " " + refusal.Size() + ", or scale the model down"
+	}
+	located.Notes = append(located.Notes, ir.Note{Message: remedy})
 	return located
 }
 

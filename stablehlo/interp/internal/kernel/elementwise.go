@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/shardwright/shardwright/dialect/tensor"
 )
@@ -44,16 +45,52 @@ func Elementwise(op string, dtype tensor.DType) Loop {
 	return complexLoop[complex128, float64](op)
 }
 
-// Map applies a loop to whole tensors of one shape.
+// Map applies a loop to whole tensors of one shape, among which a scalar stands for that shape full of it.
 func (k *Env) Map(loop Loop, dtype tensor.DType, in ...*tensor.Tensor) *tensor.Tensor {
-	var operands [3][]byte
-	for i, t := range in {
-		SameShape(in[0].Shape(), t.Shape())
-		operands[i] = t.Bytes()
+	const block = 2048 // elements; a repeated scalar, and what a loop passes over twice, stay in the first-level cache
+	shape := slices.MaxFunc(in, func(a, b *tensor.Tensor) int { return a.Rank() - b.Rank() }).Shape()
+	var out *tensor.Tensor
+	if k.Spare != nil && k.Spare.DType() == dtype && slices.Contains(in, k.Spare) {
+		out = k.Spare
+	} else {
+		out = k.blank(dtype, shape...)
 	}
-	out := k.New(dtype, in[0].Shape()...)
-	loop(out.Bytes(), operands[0], operands[1], operands[2])
+	n := int64(out.Len())
+	var sources [3]source
+	for i, t := range in {
+		if sources[i].repeated = t.Rank() < len(shape); sources[i].repeated {
+			t = k.Full(t, []int64{min(n, block)})
+		} else {
+			SameShape(shape, t.Shape())
+		}
+		sources[i].data, sources[i].size = t.Bytes(), int64(t.DType().Size())
+	}
+	if n <= block {
+		loop(out.Bytes(), sources[0].data, sources[1].data, sources[2].data)
+		return out
+	}
+	x, y, z := sources[0], sources[1], sources[2]
+	inParallel(n, 32*block, func(first, end int64) {
+		for at := first; at < end; at += block {
+			length := min(block, end-at)
+			loop(span(out, at, length), x.span(at, length), y.span(at, length), z.span(at, length))
+		}
+	})
 	return out
+}
+
+// A source is the memory of an operand, or of one block of it if all are alike.
+type source struct {
+	data     []byte
+	size     int64
+	repeated bool
+}
+
+func (s source) span(at, n int64) []byte {
+	if s.repeated {
+		at = 0
+	}
+	return s.data[at*s.size : (at+n)*s.size]
 }
 
 // Copy is the loop of the identity.

@@ -50,14 +50,14 @@ func resized(shape []int64, dim, size int64) []int64 {
 
 // collect copies a view into a tensor of its own.
 func (k *Env) collect(v tensor.View, shape []int64) *tensor.Tensor {
-	out := k.New(v.Tensor.DType(), shape...)
+	out := k.blank(v.Tensor.DType(), shape...)
 	tensor.Copy(out.View(), v, shape)
 	return out
 }
 
 // Full returns a tensor whose every element is scalar's.
 func (k *Env) Full(scalar *tensor.Tensor, shape []int64) *tensor.Tensor {
-	out := k.New(scalar.DType(), shape...)
+	out := k.blank(scalar.DType(), shape...)
 	out.Fill(scalar)
 	return out
 }
@@ -189,7 +189,10 @@ func (k *Env) DynamicSlice(t *tensor.Tensor, start, shape []int64) *tensor.Tenso
 
 // DynamicUpdateSlice returns t with update written as near to start as it fits.
 func (k *Env) DynamicUpdateSlice(t, update *tensor.Tensor, start []int64) *tensor.Tensor {
-	out := k.Clone(t)
+	out := t
+	if t != k.Spare {
+		out = k.Clone(t)
+	}
 	tensor.Copy(clampedView(out, start, update.Shape()), update.View(), update.Shape())
 	return out
 }
@@ -218,7 +221,7 @@ func (k *Env) Concatenate(parts []*tensor.Tensor, dim int64) *tensor.Tensor {
 	for _, t := range parts {
 		shape[dim] += t.Shape()[dim]
 	}
-	out := k.New(parts[0].DType(), shape...)
+	out := k.blank(parts[0].DType(), shape...)
 	v := out.View()
 	for _, t := range parts {
 		SameShape(t.Shape()[:dim], shape[:dim])
