@@ -231,3 +231,51 @@ func setParamShardings(op ir.Op, prop string, shardings []*Sharding) {
 	}
 	set(dicts)
 }
+
+// MapShardings replaces each sharding that op holds, but not those in its regions, by f's
+// result. f also gets the type of the value, which is nil for the sharding of an op without results.
+// If f changes none, op is only read.
+func MapShardings(op ir.Op, f func(s *Sharding, t ir.Type) *Sharding) {
+	each := func(n int, get func(i int) (*Sharding, ir.Type), set func(ir.Op, []*Sharding)) {
+		var list []*Sharding
+		for i := range n {
+			s, t := get(i)
+			if s == nil {
+				continue
+			}
+			if to := f(s, t); to != s {
+				for j := len(list); j < n; j++ {
+					old, _ := get(j)
+					list = append(list, old)
+				}
+				list[i] = to
+			}
+		}
+		if list != nil {
+			set(op, list)
+		}
+	}
+	switch op.Name() {
+	case funcName:
+		t := fn.FuncOp{Op: op}.Type()
+		each(len(t.Inputs()), func(i int) (*Sharding, ir.Type) { return FuncArgSharding(op, i), t.Inputs()[i] }, SetArgShardings)
+		each(len(t.Results()), func(i int) (*Sharding, ir.Type) { return FuncResultSharding(op, i), t.Results()[i] }, SetFuncResultShardings)
+	case namedComputationName, manualComputationName:
+		in := ir.AttrOf[*PerValue](op, inShardingsProp)
+		each(op.NumOperands(), func(i int) (*Sharding, ir.Type) { return in.at(i), op.Operand(i).Type() },
+			func(op ir.Op, list []*Sharding) { setPerValue(op, inShardingsProp, list, op.Operand) })
+	}
+	each(op.NumResults(), func(i int) (*Sharding, ir.Type) { return ShardingOf(op.Result(i)), op.Result(i).Type() }, SetResultShardings)
+	if s := OpSharding(op); s != nil {
+		each(1, func(int) (*Sharding, ir.Type) { return s, nil }, SetResultShardings)
+	}
+}
+
+// Whole returns the closed sharding by which every device of a mesh holds all of a value of type t.
+func Whole(c *ir.Context, mesh MeshRef, t ir.Type) *Sharding {
+	var dims [][]Axis
+	if tensor := shardedTensor(t); tensor != nil {
+		dims = make([][]Axis, tensor.Rank())
+	}
+	return Closed(c, mesh, dims)
+}

@@ -23,7 +23,7 @@ func (im *importer) outline(block ir.Block, scope []sdy.Axis) error {
 	}
 	var copied []ir.Op
 	for _, r := range regions {
-		o := outliner{importer: im, region: r, finder: finder, scope: scope, inside: ir.Mapping{}}
+		o := outliner{importer: im, region: r, finder: finder, scope: scope, inside: ir.Mapping{}, whole: map[ir.Value]bool{}}
 		if err := o.build(); err != nil {
 			return err
 		}
@@ -55,6 +55,7 @@ type outliner struct {
 	operands []ir.Value
 	in       []*sdy.Sharding
 	copied   []ir.Op
+	whole    map[ir.Value]bool // what isWhole has found
 
 	yielded, replaced []ir.Value // for each result, its value in the body and the one that it replaces
 	out               []*sdy.Sharding
@@ -304,10 +305,34 @@ func (o *outliner) capture(v ir.Value, user ir.Op) (ir.Value, error) {
 		}
 		ir.NewBuilder(ir.AtEnd(o.block), def.Loc()).Clone(def, o.inside)
 		o.copied = append(o.copied, def)
-	case isToken(v):
+	case isToken(v) || o.isWhole(v):
 		o.inside[v] = o.addOperand(v, v.Type(), o.replicated(v))
 	default:
 		return v, user.Errorf("a global value is used in a manual region; pass it through @%s first", entryTarget)
 	}
 	return o.inside.Of(v), nil
+}
+
+// isWhole reports whether a global value can only be meant as the same on every device, and
+// so needs no marker: it comes from scalars and from tensors that are marked replicated.
+func (o *outliner) isWhole(v ir.Value) bool {
+	whole, known := o.whole[v]
+	if known {
+		return whole
+	}
+	switch def, t := v.Def(), v.Tensor(); {
+	case t == nil || !t.Ranked():
+	case t.Rank() == 0:
+		whole = true
+	case sdy.ShardingOf(v) != nil:
+		whole = sdy.ShardingOf(v).IsReplicated()
+	case def.Valid() && def.Attr(shardingAttr) != nil:
+		s, err := o.annotation(def, v.Index())
+		whole = err == nil && s.kind == replicated
+	case def.Valid():
+		o.whole[v] = false // a graph region may have cycles
+		whole = !slices.ContainsFunc(inputs(def), func(input ir.Value) bool { return !o.isWhole(input) })
+	}
+	o.whole[v] = whole
+	return whole
 }

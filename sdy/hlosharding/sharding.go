@@ -40,6 +40,8 @@ type Sharding struct {
 	subgroups [3]int64 // tiled: the size of each kind of subgroup
 	devices   order    // tiled and maximal; for named, the mesh's device_ids
 
+	listed int64 // a keyword that was written as a grid: the devices in that
+
 	mesh       *sdy.Mesh     // named
 	axes       *sdy.Sharding // named
 	manualAxes []sdy.Axis    // named
@@ -61,6 +63,10 @@ func (s *Sharding) NumDevices() int64 {
 	}
 	return s.devices.len()
 }
+
+// WrittenDevices is like NumDevices, but also counts a grid whose normal form is a keyword,
+// as that of {devices=[1,4]<=[4] last_tile_dim_replicate} is {replicated}.
+func (s *Sharding) WrittenDevices() int64 { return max(s.listed, s.NumDevices()) }
 
 // Layout returns where s puts each tile. numDevices matters only if [Sharding.NumDevices] is 0.
 func (s *Sharding) Layout(numDevices int64) (*shard.Layout, error) {
@@ -109,7 +115,7 @@ func newTiled(dims []int64, kinds []kind, devices []int64, compact bool) *Shardi
 	}
 	for _, k := range []kind{replicated, manual, unreduced} {
 		if s.subgroups[k] == int64(len(devices)) && slices.Contains(kinds, k) {
-			return &Sharding{kind: k}
+			return &Sharding{kind: k, listed: int64(len(devices))}
 		}
 	}
 	ids := order{dims: dims, perm: perm}.ids()

@@ -30,7 +30,8 @@ func Compile(f fn.FuncOp, opts hlo.Options) (*hlo.Program, error) {
 }
 
 // Run runs f on global tensors. If [sdy.GlobalType] shows f to be a per-device
-// function, Run gives each device its tiles and puts the results together.
+// function, Run gives each device its tiles and puts the results together: those of
+// the first replica, if each holds the whole mesh.
 func Run(ctx context.Context, f fn.FuncOp, args []*tensor.Tensor, opts hlo.Options) ([]*tensor.Tensor, error) {
 	program, err := Compile(f, opts)
 	if err != nil {
@@ -48,10 +49,11 @@ func Run(ctx context.Context, f fn.FuncOp, args []*tensor.Tensor, opts hlo.Optio
 	if err != nil {
 		return nil, err
 	}
-	if tiles, err = program.RunGrid(ctx, p.Grid, tiles); err != nil {
+	copies, err := p.Run(ctx, program, p.Grid, tiles)
+	if err != nil {
 		return nil, err
 	}
-	return p.join(tiles, opts.MaxMemory)
+	return p.join(copies[0], opts.MaxMemory)
 }
 
 func isIdentity(op ir.Op) bool {

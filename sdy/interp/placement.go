@@ -2,6 +2,7 @@ package interp
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/fn"
@@ -15,8 +16,10 @@ import (
 // A Placement says which device holds which tile of a per-device function's
 // arguments and results. What has no sharding, or a maximal one, is replicated.
 type Placement struct {
-	// Grid has the devices that [sdy.DeviceCounts] gives.
+	// Grid has the devices of the mesh.
 	Grid hlo.Grid
+	// Copies is how many replicas each hold all of Grid. It is 1 if the mesh spans the replicas.
+	Copies int64
 	// Args and Results have a layout for each entry of the function's flat lists of values.
 	Args, Results []*shard.Layout
 
@@ -30,9 +33,12 @@ func Place(f fn.FuncOp, global *ir.FuncType) (*Placement, error) {
 	if !f.Valid() || global == nil {
 		return nil, &ir.Error{Message: "a placement needs a function and its global type"}
 	}
-	p := &Placement{f: f}
+	p := &Placement{f: f, Copies: 1}
 	if p.Grid.Replicas, p.Grid.Partitions = sdy.DeviceCounts(f); p.Grid.NumDevices() > hlo.MaxDevices {
 		return nil, f.Errorf("cannot simulate %d devices; the limit is %d", p.Grid.NumDevices(), hlo.MaxDevices)
+	}
+	if !sdy.DevicesOf(f.Parent()).MeshSpansReplicas {
+		p.Copies, p.Grid.Replicas = p.Grid.Replicas, 1
 	}
 	var err error
 	if p.Args, p.args, err = p.layouts("argument", f.Type().Inputs(), global.Inputs(), sdy.FuncArgSharding); err != nil {
@@ -113,6 +119,14 @@ func (p *Placement) Split(args []*tensor.Tensor, maxMemory int64) ([][]*tensor.T
 		}
 	}
 	return tiles, nil
+}
+
+// Run runs a program on the devices of grid, in each of the Copies, which all get the same
+// arguments. It returns the results by copy, and then by device.
+func (p *Placement) Run(ctx context.Context, program *hlo.Program, grid hlo.Grid, args [][]*tensor.Tensor) ([][][]*tensor.Tensor, error) {
+	grid.Replicas *= p.Copies
+	results, err := program.RunGrid(ctx, grid, slices.Repeat(args, int(p.Copies)))
+	return slices.Collect(slices.Chunk(results, len(args))), err
 }
 
 // deal adds each device's tile of t, or a token for nil, to its list.

@@ -80,7 +80,7 @@ func (d Device) AllToAll(x ir.Value, split, concat int, axes []sdy.Axis) ir.Valu
 	shape[split] = d.share(t, split, axes)
 	shape[concat] *= n
 	s := d.exchange(stablehlo.AllToAllOp{}.OpName(), x, shape)
-	s.Set("replica_groups", d.groups(axes))
+	s.Set("replica_groups", d.groups(axes, 1))
 	s.Set("split_dimension", c.I64Attr(int64(split)))
 	s.Set("concat_dimension", c.I64Attr(int64(concat)))
 	s.Set("split_count", c.I64Attr(n))
@@ -127,7 +127,7 @@ func (d Device) unary(name string, x ir.Value, shape []int64) ir.OpState {
 // amongDevices starts a collective whose groups can name any device.
 func (d Device) amongDevices(name string, x ir.Value, shape []int64, axes []sdy.Axis) ir.OpState {
 	s := d.unary(name, x, shape)
-	s.Set("replica_groups", d.groups(axes))
+	s.Set("replica_groups", d.groups(axes, d.grid.copies))
 	s.Set(channelProp, d.newChannel())
 	s.Set("use_global_device_ids", d.b.Context().UnitAttr())
 	return s
@@ -161,25 +161,4 @@ func (d Device) newChannel() ir.Attr {
 
 func (d Device) combiner(elem ir.Type, by Combiner) []ir.Region {
 	return []ir.Region{stablehlo.Combiner(d.b, elem, func(b *ir.Builder, x, y ir.Value) ir.Value { return Combine(b, by, x, y) })}
-}
-
-// groups returns the replica groups of the devices that differ only along axes.
-func (d Device) groups(axes []sdy.Axis) ir.Attr {
-	return d.cached(groupsAttr, axes, 0, 0, func() ir.Attr {
-		c, devices, size := d.b.Context(), d.mesh.NumDevices(), d.mesh.Size(axes)
-		if !d.grid.opts.MeshAxesGroups || devices <= smallMesh && slices.ContainsFunc(axes, sdy.Axis.IsSub) {
-			return denseInts(d.b, c.IntType(64), slices.Concat(d.mesh.Groups(axes)...), devices/size, size)
-		}
-		groups := stablehlo.MeshGroups{MeshName: d.ref.Name}
-		if d.ref.Name == "" {
-			groups.Mesh.DeviceIDs = d.mesh.DeviceIDs()
-			for _, a := range d.mesh.Axes() {
-				groups.Mesh.Axes = append(groups.Mesh.Axes, stablehlo.MeshAxis(a))
-			}
-		}
-		for _, a := range axes {
-			groups.Axes = append(groups.Axes, stablehlo.AxisRef(a))
-		}
-		return stablehlo.NewAttr(c, groups)
-	})
 }

@@ -40,6 +40,7 @@ func (o *Options) Flags(fs *flag.FlagSet) {
 // use, and the tables and replica groups built so far.
 type Grid struct {
 	opts    Options
+	copies  int64 // the replicas that each hold the whole mesh
 	channel int64 // the highest in use
 	attrs   map[attrKey]ir.Attr
 }
@@ -62,10 +63,15 @@ const (
 )
 
 // NewGrid returns a grid whose channels come after all that m has now. Use one
-// Grid at a time for a module.
+// Grid at a time for a module. Unless opts name replicas, those of [sdy.DevicesOf] m count.
 func NewGrid(m *ir.Module, opts Options) *Grid {
 	opts.Replicas, opts.Partitions = max(opts.Replicas, 1), max(opts.Partitions, 1)
-	g := &Grid{opts: opts, attrs: map[attrKey]ir.Attr{}}
+	g := &Grid{opts: opts, copies: 1, attrs: map[attrKey]ir.Attr{}}
+	if devices := sdy.DevicesOf(m.Op()); opts.Replicas == 1 && devices.MeshSpansReplicas {
+		g.opts.Replicas, g.opts.Partitions = devices.Replicas, devices.Partitions
+	} else if opts.Replicas == 1 {
+		g.copies = devices.Replicas
+	}
 	for op := range m.Op().Walk() {
 		if channel, ok := op.Props().Get(channelProp).(*stablehlo.Attr[stablehlo.Channel]); ok {
 			g.channel = max(g.channel, channel.Value().Handle)

@@ -10,7 +10,7 @@ import (
 )
 
 // smallMesh is the most devices for which code has upstream's form where that
-// grows with the mesh: a table by device id, or listed groups for sub-axes.
+// grows with the mesh: a table by device id.
 const smallMesh = 32
 
 // ID returns the id of the device, as a tensor<i64>.
@@ -85,9 +85,7 @@ func (d Device) lookUp(kind attrKind, axes []sdy.Axis, step, first int64, elem i
 }
 
 // IsFirst returns whether Index(axes) is 0, as a tensor<i1>.
-func (d Device) IsFirst(axes []sdy.Axis) ir.Value {
-	return stablehlo.Compare(d.b, d.Index(axes), Int(d.b, 0), stablehlo.EQ, stablehlo.CompareDefault)
-}
+func (d Device) IsFirst(axes []sdy.Axis) ir.Value { return d.Holds(axes, 0) }
 
 // Once returns x on the first device along axes and the identity of a combiner
 // on the others, so that combining them counts x once.

@@ -169,6 +169,7 @@ func (s *scanner) arguments(op ir.Op, block ir.Block, entry bool) {
 }
 
 func (s *scanner) scan(op ir.Op) {
+	*s.at = op
 	for i := range op.NumResults() {
 		s.define(op.Result(i))
 	}

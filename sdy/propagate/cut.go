@@ -31,6 +31,26 @@ func cut(c *ir.Context, mesh *sdy.Mesh, s *sdy.Sharding, t ir.Type) *sdy.Shardin
 	return sdy.NewSharding(c, spec)
 }
 
+// cutInferred is like cut, but keeps the axes that were written, and any that divide.
+func cutInferred(c *ir.Context, mesh *sdy.Mesh, s, written *sdy.Sharding, t ir.Type) *sdy.Sharding {
+	tensor, ok := t.(*ir.TensorType)
+	if !ok {
+		return s
+	}
+	spec := s.Spec()
+	for d, dim := range spec.Dims {
+		axes, kept := dim.Axes, mesh.Size(written.Axes(d))
+		for size := tensor.Dim(d); size != ir.Dynamic && size%mesh.Size(axes) != 0 && mesh.Size(axes) > kept; {
+			axes = axes[:len(axes)-1]
+		}
+		if mesh.Size(axes) < kept { // the last axis had grown from a written sub-axis
+			axes = written.Axes(d)
+		}
+		spec.Dims[d].Axes = axes
+	}
+	return sdy.NewSharding(c, spec)
+}
+
 // cutSignature cuts the shardings of an entry point's arguments and results.
 func (g *graph) cutSignature(in *instance) {
 	signature := in.Type()
@@ -40,7 +60,14 @@ func (g *graph) cutSignature(in *instance) {
 		if s == nil {
 			continue
 		}
-		g.shardings[at] = cut(g.m.Context(), g.meshOf(s), s, t)
+		switch results := len(signature.Results()); {
+		case !g.opts.KeepWritten:
+			g.shardings[at] = cut(g.m.Context(), g.meshOf(s), s, t)
+		case i < results:
+			g.shardings[at] = cutInferred(g.m.Context(), g.meshOf(s), s, sdy.FuncResultSharding(in.Op, i), t)
+		default:
+			g.shardings[at] = cutInferred(g.m.Context(), g.meshOf(s), s, sdy.FuncArgSharding(in.Op, i-results), t)
+		}
 		if arg := in.values[i]; arg.Valid() && g.shardings[at] != s {
 			for use := range arg.Uses() {
 				if g.ops.of(use.Op) == collectiveOp {

@@ -13,7 +13,7 @@ import (
 func (g *graph) export() {
 	if !g.opts.KeepSignatures {
 		for _, in := range g.instances {
-			if in.entry && in.Public() {
+			if in.entry && (in.Public() || g.opts.KeepWritten && in.SymbolName() == "main") {
 				g.cutSignature(in)
 			}
 		}
@@ -93,6 +93,7 @@ func (w *writer) regions(op ir.Op) {
 }
 
 func (w *writer) write(op ir.Op) {
+	*w.at = op
 	kind := w.ops.of(op)
 	w.list = w.list[:0]
 	for i := range op.NumResults() {

@@ -15,6 +15,7 @@ type program struct {
 	opts  Options
 	ops   *opKinds
 	rules *rule.Table
+	at    *ir.Op // the op in hand, for the report of a panic
 
 	// seeds override what is written on a value. Writing them to the IR would
 	// rebuild a function's list of attributes once for each argument.
@@ -57,9 +58,9 @@ func (t *table[T]) set(id int, v T) {
 
 // prepare rewrites m so that only real dependencies tie values together, and
 // settles the sharding that each value starts from.
-func prepare(m *ir.Module, opts Options) (*program, error) {
+func prepare(m *ir.Module, opts Options, at *ir.Op) (*program, error) {
 	p := &program{
-		m: m, opts: opts, ops: &opKinds{}, rules: rule.NewTable(opts.Rules),
+		m: m, opts: opts, at: at, ops: &opKinds{}, rules: rule.NewTable(opts.Rules),
 		estimates: map[ir.Op]extent{}, groupOf: map[ir.Value]int{}, referenced: map[string]bool{},
 		identities: map[identityKey]*rule.Rule{}, written: map[*sdy.OpShardingRule]*rule.Rule{},
 	}

@@ -28,6 +28,9 @@ type Options struct {
 	// were written or inferred. Otherwise each dimension is cut to the largest prefix
 	// that divides it, and an open one also before its first sub-axis.
 	KeepSignatures bool
+	// KeepWritten cuts only what was inferred and does not divide, so that a signature is
+	// padded only where the user asked for it. KeepSignatures overrides it.
+	KeepWritten bool
 	// ReconcileGroups lets the members of a sharding group have different closed
 	// shardings: each is resharded for its uses, with a warning.
 	ReconcileGroups bool
@@ -45,12 +48,14 @@ type Options struct {
 // The shardings on both sides of an sdy collective stay as they are written.
 //
 // After an error m still computes the same values, but may have changed.
-func Run(ctx context.Context, m *ir.Module, opts Options) error {
+func Run(ctx context.Context, m *ir.Module, opts Options) (err error) {
+	at := m.Op()
+	defer pass.Recover(&err, "sdy-propagation-pipeline", &at)
 	transform.LiftInlinedMeshes(m)
 	if hasSizeOneAxis(m) {
 		transform.RemoveSizeOneAxes(m)
 	}
-	p, err := prepare(m, opts)
+	p, err := prepare(m, opts, &at)
 	if err != nil {
 		return err
 	}

@@ -82,6 +82,7 @@ func (g *graph) sweep(ctx context.Context, eager bool) error {
 
 // apply takes one step through a node.
 func (g *graph) apply(nd *node, slots []slot, m mode) {
+	*g.at = nd.op
 	for t, s := range g.step(nd.rule, m, slots, g.shardings) {
 		if s != nil {
 			g.assign(slots[t], s, nd, slots)

@@ -25,3 +25,9 @@ type Annotations struct {
 func Annotate(ctx context.Context, m *ir.Module, a Annotations) error {
 	return guarded("annotate", m, func() error { return annotate.Apply(ctx, m, a.Mesh, a.Shards) })
 }
+
+// KeepEntry makes the named function the only entry point of a global program, as the
+// flag --func of shardwright partition does. It removes the functions that this one does not need.
+func KeepEntry(ctx context.Context, m *ir.Module, name string) error {
+	return guarded("func", m, func() error { return annotate.KeepEntry(ctx, m, name) })
+}

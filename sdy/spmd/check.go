@@ -160,7 +160,7 @@ func newChecker(ctx context.Context, global, local *ir.Module, opts CheckOptions
 		return nil, err
 	}
 	n := c.placement.Grid.NumDevices()
-	if opts.Replicas > 0 {
+	if opts.Replicas > 0 && c.placement.Copies == 1 {
 		if n%opts.Replicas != 0 {
 			return nil, c.local.Errorf("its %d devices cannot form %d replicas", n, opts.Replicas)
 		}
@@ -183,7 +183,7 @@ func newChecker(ctx context.Context, global, local *ir.Module, opts CheckOptions
 		return nil, err
 	}
 	c.sampler.aim(c.flow, n)
-	c.report.Devices = n
+	c.report.Devices = n * c.placement.Copies
 	for _, t := range interp.Flatten(c.global.Type().Results()...) {
 		c.report.Results = append(c.report.Results, ResultReport{Type: t})
 	}
@@ -222,7 +222,7 @@ func (c *checker) keeps(what string, types []ir.Type, shardingOf func(ir.Op, int
 // round compares the programs on one set of arguments, and returns the sum of the results' finite shares.
 func (c *checker) round(ctx context.Context, round int, style floatStyle) (finite float64, err error) {
 	args := c.sampler.draw(round, style)
-	wants, err := c.whole.Run(ctx, args...)
+	wants, err := c.placement.Run(ctx, c.whole, interp.Grid{Replicas: 1, Partitions: 1}, [][]*tensor.Tensor{args})
 	if err != nil {
 		return 0, err
 	}
@@ -236,10 +236,21 @@ func (c *checker) round(ctx context.Context, round int, style floatStyle) (finit
 			addJunk(tiles, i, t.Shape(), c.placement.Args[i], round)
 		}
 	}
-	if tiles, err = c.perDevice.RunGrid(ctx, c.placement.Grid, tiles); err != nil {
+	copies, err := c.placement.Run(ctx, c.perDevice, c.placement.Grid, tiles)
+	if err != nil {
 		return 0, err
 	}
 	c.report.Rounds++
+	for replica, tiles := range copies {
+		if finite, err = c.compareResults(ctx, args, wants[replica][0], tiles); err != nil {
+			return 0, err
+		}
+	}
+	return finite, nil
+}
+
+// compareResults judges the devices of one mesh, and returns the sum of the results' finite shares.
+func (c *checker) compareResults(ctx context.Context, args, wants []*tensor.Tensor, tiles [][]*tensor.Tensor) (finite float64, err error) {
 	j := judge{checker: c, args: args, wants: wants}
 	for i, want := range wants {
 		share := finiteShare(want)

@@ -18,10 +18,10 @@ func EmitPlain(ctx context.Context, m *ir.Module) error {
 // SPMD and Shardy enabled, runs as it stands. @main gets back its global
 // signature, with a sharding on every argument and result, and its body goes
 // inside one fully manual computation. A dimension that does not divide has its
-// padded size there. XLA runs only @main, so other entry points are dropped.
+// padded size there. Where one mesh cannot express the signature, XLA does the last reshard.
 //
-// It is an error if one mesh cannot express the signature. After an error m is
-// fit only for reporting.
+// It is an error if m has several entry points; see [KeepEntry]. After an error m
+// is fit only for reporting.
 func EmitXLA(ctx context.Context, m *ir.Module) error {
 	return guarded("emit=xla", m, func() error { return emit.XLA(ctx, m) })
 }

@@ -5,10 +5,12 @@ import (
 	"flag"
 
 	"github.com/shardwright/shardwright/convert/globaltolocal"
-	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/internal/effect"
+	"github.com/shardwright/shardwright/sdy/internal/emit"
+	"github.com/shardwright/shardwright/sdy/internal/normalize"
 	"github.com/shardwright/shardwright/sdy/internal/prepare"
 	"github.com/shardwright/shardwright/sdy/internal/reshard"
 	"github.com/shardwright/shardwright/sdy/local"
@@ -65,27 +67,68 @@ type recording struct {
 // entry point's original type. A size that does not divide has tiles of
 // ceil(size / shards), whose padding may hold anything.
 //
-// An op without a sharding rule runs replicated, and adds to m's warnings. After
+// An op with side effects runs once. Any other without a sharding rule runs replicated, and
+// adds to m's warnings. Each nested module is partitioned on its own. After
 // an error, m is of no further use.
 func Partition(ctx context.Context, m *ir.Module, opts Options) error {
 	return partition(ctx, m, opts, nil)
 }
 
-// partition fills rec, which may be nil.
+// partition fills rec, which may be nil, for the outermost module.
 func partition(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
+	return guarded("sdy-partition", m, func() error {
+		err := normalize.EachModule(m, func(outermost bool) error {
+			if outermost {
+				return partitionOne(ctx, m, opts, rec)
+			}
+			return partitionOne(ctx, m, opts, nil)
+		})
+		if err != nil {
+			return err
+		}
+		return emit.Verify(m)
+	})
+}
+
+// partitionOne lists the steps for a module that has no other in it.
+func partitionOne(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
 	if sdy.IsPerDevice(m.Op()) {
 		return m.Errorf(m.Op().Loc(), "the module is already the program of one device; partition the program on global tensors instead")
 	}
 	if err := hlosharding.Import(ctx, m); err != nil {
 		return err
 	}
+	normalized, err := normalize.Run(m, opts.Rules, opts.Devices)
+	if err != nil {
+		return err
+	}
+	effects, err := effect.Mark(m, opts.Rules)
+	if err != nil {
+		return err
+	}
 	if err := infer(ctx, m, opts, rec); err != nil {
 		return err
 	}
-	global := map[string]*ir.FuncType{}
-	for f := range fn.Funcs(m) {
-		global[f.SymbolName()] = f.Type()
+	effects.TileCallbacks()
+	global := emit.GlobalTypes(m)
+	if err := makeLocal(ctx, m, opts, rec); err != nil {
+		return err
 	}
+	err = effects.Confine(opts.Devices, func() error {
+		return globaltolocal.Convert(ctx, m, globaltolocal.Options{
+			Options: opts.Devices, PerDimAllGather: opts.PerDimAllGather, CombineReduceScatter: !opts.NoCombinedReduceScatter, Rules: opts.Rules,
+		})
+	})
+	if err != nil {
+		return err
+	}
+	normalized.RestoreComposites()
+	emit.Finish(m, global)
+	return nil
+}
+
+// makeLocal adds the collectives and the padding with which every op can run on tiles.
+func makeLocal(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
 	steps := opts.steps()
 	if rec != nil {
 		steps.Trace, rec.inferred, rec.values = &rec.trace, m.Clone(), valuesByID(m)
@@ -103,25 +146,6 @@ func partition(ctx context.Context, m *ir.Module, opts Options, rec *recording) 
 			return err
 		}
 	}
-	err := globaltolocal.Convert(ctx, m, globaltolocal.Options{
-		Options: opts.Devices, PerDimAllGather: opts.PerDimAllGather, CombineReduceScatter: !opts.NoCombinedReduceScatter, Rules: opts.Rules,
-	})
-	if err != nil {
-		return err
-	}
-	// Only signatures need to say where tiles lie, and older readers cannot parse every mark of a partial result.
-	for op := range m.Op().Walk() {
-		if op.Attrs().Get(sdy.ShardingAttr) != nil {
-			op.SetAttr(sdy.ShardingAttr, nil)
-		}
-	}
-	// The conversion saw padded signatures.
-	for f := range fn.Funcs(m) {
-		if sdy.GlobalType(f.Op) == nil {
-			delete(global, f.SymbolName())
-		}
-	}
-	sdy.MarkPerDevice(m.Op(), global)
 	return nil
 }
 
@@ -129,19 +153,18 @@ func (o Options) steps() reshard.Options {
 	return reshard.Options{Rules: o.Rules, NoHalos: o.NoHaloExchange, Grid: o.Devices}
 }
 
-// infer leaves every sharding of m closed, and its meshes named.
+// infer leaves every sharding of m closed.
 func infer(ctx context.Context, m *ir.Module, opts Options, rec *recording) error {
-	defer setAsideUnannotated(m)()
+	defer normalize.SetAsideUnannotated(m)()
 	if err := prepare.Run(ctx, m, prepare.Options{Rules: opts.Rules, NoPropagation: opts.NoPropagation}); err != nil {
 		return err
 	}
 	transform.BatchGatherScatter(m, transform.BatchingOptions{Thorough: true})
 	if opts.NoPropagation {
-		transform.LiftInlinedMeshes(m)
 		transform.CloseShardings(m)
 		return nil
 	}
-	how := propagate.Options{Rules: opts.Rules, KeepSignatures: true, ReconcileGroups: opts.ReconcileGroups}
+	how := propagate.Options{Rules: opts.Rules, KeepWritten: true, ReconcileGroups: opts.ReconcileGroups}
 	if rec != nil {
 		how.Provenance = &rec.provenance
 	}

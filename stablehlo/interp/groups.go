@@ -204,7 +204,8 @@ type group struct {
 // groupOf returns false if d is in no group.
 func (t *groupTable) groupOf(d *Device, m mode) (group, bool) {
 	id, count := m.id(d)
-	if t.largest >= count {
+	// Groups of one device need no others, as in the global run of a program for a mesh.
+	if _, alone := t.places[id]; t.largest >= count && !(alone && len(t.rows) == len(t.places) && !d.forked && d.grid.Partitions == 1) {
 		kernel.Failf("it names %s %d, but the run has a grid of %d by %d (replicas by partitions)", m.noun(), t.largest, d.grid.Replicas, d.grid.Partitions)
 	}
 	g := group{of: d, mode: m, rank: int(id), size: int(count)}

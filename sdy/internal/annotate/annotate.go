@@ -54,6 +54,10 @@ func Apply(ctx context.Context, m *ir.Module, grid *sdy.Mesh, shards []string) e
 // all if there are none such. It returns the meshes with the new one first.
 func replaceMesh(m *ir.Module, old []sdy.MeshOp, mesh *sdy.Mesh) ([]sdy.MeshOp, error) {
 	var replaced, kept []sdy.MeshOp
+	devices := sdy.DevicesOf(m.Op())
+	if devices.MeshSpansReplicas {
+		devices.Replicas = 1
+	}
 	for _, def := range old {
 		if slices.ContainsFunc(def.Mesh().Axes(), func(a sdy.MeshAxis) bool { return mesh.AxisIndex(a.Name) < 0 }) {
 			kept = append(kept, def)
@@ -78,7 +82,7 @@ func replaceMesh(m *ir.Module, old []sdy.MeshOp, mesh *sdy.Mesh) ([]sdy.MeshOp, 
 		replaced = []sdy.MeshOp{sdy.DefineMesh(b, m.Op().FreshSymbolName("mesh"), mesh)}
 	}
 	if m.Op().Attr(sdy.NumPartitionsAttr) != nil {
-		sdy.SetDeviceCounts(m, 1, mesh.NumDevices())
+		sdy.SetDeviceCounts(m, devices.Replicas, mesh.NumDevices())
 	}
 	return append(replaced, kept...), nil
 }

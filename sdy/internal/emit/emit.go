@@ -2,12 +2,15 @@
 package emit
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/legalize"
@@ -23,7 +26,7 @@ func Plain(ctx context.Context, m *ir.Module) error {
 		replicas, partitions := sdy.DeviceCounts(entries[0])
 		sdy.SetDeviceCounts(m, replicas, partitions)
 	}
-	stripForRuntime(m)
+	stripForRuntime(m, nil)
 	if err := legalize.CHLO(ctx, m.Op()); err != nil {
 		return err
 	}
@@ -32,14 +35,12 @@ func Plain(ctx context.Context, m *ir.Module) error {
 			return op.Errorf("has no form in StableHLO, so the program cannot be made plain; remove it, or keep the default form")
 		}
 	}
-	return ctx.Err()
+	return cmp.Or(ctx.Err(), Verify(m))
 }
 
 // perDeviceEntries lists the functions that have a global type.
 func perDeviceEntries(m *ir.Module) (entries []fn.FuncOp, err error) {
-	if m == nil {
-		return nil, &ir.Error{Message: "there is no module"}
-	} else if !sdy.IsPerDevice(m.Op()) {
+	if !sdy.IsPerDevice(m.Op()) {
 		return nil, m.Errorf(m.Op().Loc(), "this is not a per-device program; partition it first")
 	}
 	for f := range fn.Funcs(m) {
@@ -51,7 +52,8 @@ func perDeviceEntries(m *ir.Module) (entries []fn.FuncOp, err error) {
 }
 
 // stripForRuntime removes sdy from a per-device module, and mends what a compiler would refuse.
-func stripForRuntime(m *ir.Module) {
+// manual is the mesh of the manual computation that will hold the program, or nil.
+func stripForRuntime(m *ir.Module, manual *sdy.Mesh) {
 	transform.DropShardingAndMesh(m)
 	for op := range m.Op().Walk() {
 		if op.Attrs().Get(sdy.ShardingRuleAttr) != nil {
@@ -60,10 +62,31 @@ func stripForRuntime(m *ir.Module) {
 		if named, ok := ir.As[sdy.NamedComputationOp](op); ok {
 			defer inlineNamed(named) // once the walk has been through its body
 		} else if f, ok := ir.As[fn.FuncOp](op); ok {
-			donateMisfits(f)
+			donateMisfits(f) // a stored program, or one from the bare conversion, has not been through Finish
+		} else {
+			listGroups(op, manual)
 		}
 	}
 	renumberChannels(m)
+}
+
+// listGroups spells out the replica groups of op if XLA would read them otherwise than StableHLO
+// does. It disregards device_ids and counts sub-axes from the other end. In a manual
+// computation on the mesh manual, which may be nil, it also takes any axis for one of that mesh.
+func listGroups(op ir.Op, manual *sdy.Mesh) {
+	attr, ok := op.Props().Get("replica_groups").(*stablehlo.Attr[stablehlo.MeshGroups])
+	if !ok {
+		return
+	}
+	groups := attr.Value()
+	sameAxis := func(a stablehlo.MeshAxis, b sdy.MeshAxis) bool { return a == stablehlo.MeshAxis(b) }
+	if groups.Mesh.DeviceIDs == nil && !slices.ContainsFunc(groups.Axes, func(a stablehlo.AxisRef) bool { return a.Size != 0 }) &&
+		(manual == nil || manual.DeviceIDs() == nil && slices.EqualFunc(groups.Mesh.Axes, manual.Axes(), sameAxis)) {
+		return
+	}
+	if ids := local.ListGroups(op); ids != nil {
+		stablehlo.AllReduceOp{Op: op}.SetReplicaGroups(stablehlo.ReplicaGroups{IDs: ids}) // every collective spells them alike
+	}
 }
 
 func inlineNamed(op sdy.NamedComputationOp) {
@@ -75,23 +98,6 @@ func inlineNamed(op sdy.NamedComputationOp) {
 	body.Last().Erase()
 	body.MoveOpsTo(ir.Before(op.Op))
 	op.ReplaceWith(results...)
-}
-
-// donateMisfits stops an argument from naming the result that reuses its buffer
-// if their tiles differ. The argument stays donated.
-func donateMisfits(f fn.FuncOp) {
-	const aliasing = "tf.aliasing_output"
-	results, changed := f.Type().Results(), false
-	dicts := make([]*ir.DictAttr, len(f.Type().Inputs()))
-	for i, t := range f.Type().Inputs() {
-		dicts[i] = f.ArgAttrs(i)
-		if r, ok := dicts[i].Get(aliasing).(*ir.IntAttr); ok && uint64(r.Value()) < uint64(len(results)) && results[r.Value()] != t {
-			dicts[i], changed = dicts[i].With(aliasing, nil).With("jax.buffer_donor", f.Context().BoolAttr(true)), true
-		}
-	}
-	if changed {
-		f.SetArgAttrs(dicts)
-	}
 }
 
 // renumberChannels gives each collective that has a channel one of its own; JAX

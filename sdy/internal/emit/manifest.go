@@ -58,6 +58,7 @@ func NewManifest(m *ir.Module) (*Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	meshSize := sdy.DevicesOf(m.Op()).MeshSize()
 	manifest, room := &Manifest{Version: 1, Functions: []ManifestFunction{}}, int64(maxManifestTiles)
 	for _, f := range entries {
 		out := ManifestFunction{Name: f.SymbolName(), Arguments: []ManifestValue{}, Results: []ManifestValue{}}
@@ -68,7 +69,7 @@ func NewManifest(m *ir.Module) (*Manifest, error) {
 				"work the tiles out from the shardings of the default form", len(ports), devices, maxManifestTiles)
 		}
 		for _, p := range ports {
-			v, err := describePort(p, devices)
+			v, err := describePort(p, devices, meshSize)
 			if err != nil {
 				return nil, err
 			} else if p.Result {
@@ -82,7 +83,7 @@ func NewManifest(m *ir.Module) (*Manifest, error) {
 	return manifest, nil
 }
 
-func describePort(p signature.Port, devices int64) (ManifestValue, error) {
+func describePort(p signature.Port, devices, meshSize int64) (ManifestValue, error) {
 	global, s := p.TypeIn(sdy.GlobalType(p.Func.Op)), p.Sharding()
 	t, ok := global.(*ir.TensorType)
 	if !ok || !t.Ranked() {
@@ -100,7 +101,7 @@ func describePort(p signature.Port, devices int64) (ManifestValue, error) {
 		whole := ManifestTile{Start: make([]int64, t.Rank()), Limit: v.Shape}
 		for whole.Device = range devices {
 			// Every device needs a buffer for an argument, but a result on one device is read there.
-			if !p.Result || !mesh.IsMaximal() || whole.Device == mesh.Device(0) {
+			if !p.Result || !mesh.IsMaximal() || whole.Device%meshSize == mesh.Device(0) {
 				v.Tiles = append(v.Tiles, whole)
 			}
 		}
@@ -123,8 +124,8 @@ func describePort(p signature.Port, devices int64) (ManifestValue, error) {
 		return sizes
 	}
 	v.TileShape = withDynamic(layout.TileShape(shape))
-	for _, device := range layout.Devices() {
-		tile, _ := layout.Tile(device, shape)
+	for device := range devices { // each replica may hold the whole mesh
+		tile, _ := layout.Tile(device%mesh.NumDevices(), shape)
 		v.Tiles = append(v.Tiles, ManifestTile{device, JSONShape(tile.Start), withDynamic(tile.Limit), tile.Part})
 	}
 	return v, nil

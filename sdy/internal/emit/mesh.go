@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -15,12 +16,15 @@ import (
 type oneMesh struct {
 	mesh  *sdy.Mesh
 	specs []sdy.ShardingSpec // for each port, without their Mesh
+	// foreign is set for each port whose sharding the mesh cannot express. Its spec cuts the
+	// same tiles, but puts them on other devices.
+	foreign []bool
 }
 
 // onOneMesh restates the signature of f. The signature may use several meshes
 // and sub-axes, so it tries the device order of each of them, and cuts that into
-// as many axes as it takes.
-func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
+// as many axes as it takes. The order that expresses the most ports wins.
+func onOneMesh(f fn.FuncOp, devices int64) (best *oneMesh, err error) {
 	ports := signature.Ports(f)
 	var bases []*sdy.Mesh
 	for _, p := range ports {
@@ -30,11 +34,16 @@ func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
 		switch {
 		case isTuple || isTensor && !t.Static():
 			return nil, p.Errorf("is a %v, but XLA's SPMD mode takes only static tensors and tokens; use --emit=plain", p.TypeIn(f.Type()))
-		case mesh.IsMaximal() && devices > 1:
-			return nil, p.Errorf("is on device %d alone, which a manual computation over all devices cannot express; "+
-				"replicate it, or use --emit=plain with --manifest", mesh.Device(0))
-		case !s.IsReplicated() && !slices.Contains(bases, mesh):
+		case s.IsReplicated() || mesh.NumDevices() == 1:
+		case mesh.NumDevices() != devices:
+			return nil, p.Errorf("is on a mesh of %d devices, but the program has %d; give the meshes the same devices", mesh.NumDevices(), devices)
+		case !slices.Contains(bases, mesh):
 			bases = append(bases, mesh)
+		}
+	}
+	for _, def := range sdy.GridMeshes(f.Module()) {
+		if len(bases) == 0 && def.Mesh().NumDevices() == devices {
+			bases = append(bases, def.Mesh())
 		}
 	}
 	if len(bases) == 0 {
@@ -42,60 +51,61 @@ func onOneMesh(f fn.FuncOp, devices int64) (*oneMesh, error) {
 		if err != nil {
 			return nil, f.Errorf("%w", err)
 		}
-		if bases = []*sdy.Mesh{all}; len(sdy.GridMeshes(f.Module())) > 0 {
-			bases[0] = sdy.GridMeshes(f.Module())[0].Mesh()
-		}
+		bases = append(bases, all)
 	}
-	var first error
+	fewest := len(ports) + 1
 	for _, base := range bases {
-		if restated, err := restate(f.Context(), base, ports); err == nil {
-			return restated, nil
-		} else if first == nil {
-			first = err
+		restated, foreign, misfit := restate(f.Context(), base, ports)
+		if err = cmp.Or(err, misfit); misfit == nil && foreign < fewest {
+			if best, fewest = restated, foreign; foreign == 0 {
+				break
+			}
 		}
 	}
-	return nil, first
+	if best == nil {
+		return nil, err
+	}
+	return best, nil
 }
 
-// restate expresses the shardings of ports on a mesh with the device order of base.
-func restate(c *ir.Context, base *sdy.Mesh, ports []signature.Port) (*oneMesh, error) {
+// partsOf lists the axes of each dimension of s, and last the unreduced ones.
+func partsOf(s *sdy.Sharding) (parts [][]sdy.Axis) {
+	for d := range s.Rank() {
+		parts = append(parts, s.Axes(d))
+	}
+	return append(parts, s.Unreduced())
+}
+
+// restate expresses the shardings of ports on a mesh with the device order of base, and counts the foreign ones.
+func restate(c *ir.Context, base *sdy.Mesh, ports []signature.Port) (restated *oneMesh, foreign int, err error) {
 	cuts := chain{1, base.NumDevices()}
-	digits := map[*sdy.Sharding][][]radix.Digit{} // of each dimension, and last of the unreduced axes
+	digits := map[*sdy.Sharding][][]radix.Digit{} // for each of its parts; nil for a foreign one
 	for _, p := range ports {
 		s := p.Sharding()
-		if s.IsReplicated() || digits[s] != nil {
-			continue
+		if _, known := digits[s]; !known && !s.IsReplicated() {
+			digits[s] = cuts.express(base, s.Mesh(p.Func.Op), partsOf(s))
 		}
-		for d := range s.Rank() + 1 {
-			axes := s.Axes(d)
-			if d == s.Rank() {
-				axes = s.Unreduced()
-			}
-			list, ok := digitsOf(base, s.Mesh(p.Func.Op), axes)
-			for _, digit := range list {
-				ok = ok && cuts.add(digit.Stride) && cuts.add(digit.Stride*digit.Size)
-			}
-			if !ok {
-				return nil, p.Errorf("has %v, which no one mesh expresses along with the rest of the signature, as XLA needs; "+
+		if !s.IsReplicated() && digits[s] == nil {
+			if foreign++; len(s.Unreduced()) > 0 {
+				return nil, 0, p.Errorf("has %v, which no one mesh expresses along with the rest of the signature, as XLA needs of an unreduced value; "+
 					"put the signature on one mesh, or use --emit=plain with --manifest", s)
 			}
-			digits[s] = append(digits[s], list)
 		}
 	}
 	for _, a := range base.Axes() {
 		cuts.add(base.Stride(sdy.Axis{Name: a.Name})) // keeps base's own axes where they fit
 	}
+	if foreign > 0 {
+		cuts.toPrimes()
+	}
 	mesh, err := cuts.mesh(c, base)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	restated := &oneMesh{mesh: mesh}
+	restated = &oneMesh{mesh: mesh}
 	for _, p := range ports {
 		s := p.Sharding()
-		var spec sdy.ShardingSpec
-		if t, ok := p.TypeIn(p.Func.Type()).(*ir.TensorType); ok {
-			spec.Dims = make([]sdy.Dim, t.Rank())
-		}
+		spec := sdy.Whole(c, sdy.MeshRef{Inlined: mesh}, p.TypeIn(p.Func.Type())).Spec()
 		for d, list := range digits[s] {
 			if d < s.Rank() {
 				spec.Dims[d].Axes = axesOfDigits(mesh, list)
@@ -103,9 +113,50 @@ func restate(c *ir.Context, base *sdy.Mesh, ports []signature.Port) (*oneMesh, e
 				spec.Unreduced, spec.Reduction = mesh.Union(axesOfDigits(mesh, list)), s.Reduction()
 			}
 		}
-		restated.specs = append(restated.specs, spec)
+		isForeign := !s.IsReplicated() && digits[s] == nil
+		for d, idle := 0, mesh.Complement(nil); isForeign && d < s.Rank(); d++ {
+			// The axes have prime sizes, so those that are left always make up the shards.
+			shards := s.Mesh(p.Func.Op).Size(s.Axes(d))
+			idle = slices.DeleteFunc(idle, func(a sdy.Axis) bool {
+				fits := shards%mesh.AxisSize(a) == 0
+				if fits {
+					spec.Dims[d].Axes, shards = append(spec.Dims[d].Axes, a), shards/mesh.AxisSize(a)
+				}
+				return fits
+			})
+		}
+		restated.specs, restated.foreign = append(restated.specs, spec), append(restated.foreign, isForeign)
 	}
-	return restated, nil
+	return restated, foreign, nil
+}
+
+// express returns the digits of each list of axes of mesh, and adds their strides to c. If
+// that cannot be done it returns nil, and leaves c as it is.
+func (c *chain) express(base, mesh *sdy.Mesh, parts [][]sdy.Axis) (digits [][]radix.Digit) {
+	cuts := slices.Clone(*c)
+	for _, axes := range parts {
+		list, ok := digitsOf(base, mesh, axes)
+		for _, digit := range list {
+			ok = ok && cuts.add(digit.Stride) && cuts.add(digit.Stride*digit.Size)
+		}
+		if !ok {
+			return nil
+		}
+		digits = append(digits, list)
+	}
+	*c = cuts
+	return digits
+}
+
+// toPrimes adds strides until each is a prime multiple of the one before.
+func (c *chain) toPrimes() {
+	for i := 0; i+1 < len(*c); i++ {
+		factor := int64(2)
+		for (*c)[i+1]/(*c)[i]%factor != 0 {
+			factor++
+		}
+		c.add((*c)[i] * factor)
+	}
 }
 
 // digitsOf writes the shard index along axes of mesh as digits of the position in base, major to minor.

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -19,15 +21,16 @@ func XLA(ctx context.Context, m *ir.Module) error {
 		return err
 	}
 	replicas, devices := sdy.DeviceCounts(f)
-	if replicas > 1 {
-		return f.Errorf("XLA's SPMD mode numbers devices as partitions, but this program has %d replicas; leave replica-count at 1", replicas)
+	if sdy.DevicesOf(m.Op()).MeshSpansReplicas {
+		return f.Errorf("XLA's SPMD mode numbers the devices of a mesh as partitions, but here they form %d replicas; leave replica-count at 1", replicas)
 	}
 	restated, err := onOneMesh(f, devices)
 	if err != nil {
 		return err
 	}
-	stripForRuntime(m)
-	sdy.SetDeviceCounts(m, 1, devices)
+	outer := outerShardings(f, restated)
+	stripForRuntime(m, restated.mesh)
+	sdy.SetDeviceCounts(m, replicas, devices)
 	for other := range fn.Funcs(m) {
 		other.SetPrivate()
 	}
@@ -36,13 +39,37 @@ func XLA(ctx context.Context, m *ir.Module) error {
 		return err
 	}
 	f.SetAttr(ir.SymbolNameAttr, m.Context().StringAttr("main"))
-	if devices == 1 {
-		return nil
+	if devices > 1 {
+		if err := cmp.Or(refuseCustomPartitioning(m), pinFFTLayouts(m), restated.wrap(f, outer)); err != nil {
+			return err
+		}
 	}
-	if err := pinFFTLayouts(m); err != nil {
-		return err
+	return Verify(m)
+}
+
+// outerShardings returns, with their meshes inlined, the shardings of the ports that the
+// manual computation takes in another: the foreign ones, and tensors on one device.
+func outerShardings(f fn.FuncOp, restated *oneMesh) []*sdy.Sharding {
+	outer := make([]*sdy.Sharding, len(restated.specs))
+	for i, p := range signature.Ports(f) {
+		_, isTensor := p.TypeIn(f.Type()).(*ir.TensorType)
+		if s := p.Sharding(); restated.foreign[i] || isTensor && s.Mesh(f.Op).IsMaximal() {
+			spec := s.Spec()
+			spec.Mesh = sdy.MeshRef{Inlined: s.Mesh(f.Op)}
+			outer[i] = sdy.NewSharding(f.Context(), spec)
+		}
 	}
-	return restated.wrap(f)
+	return outer
+}
+
+func refuseCustomPartitioning(m *ir.Module) error {
+	for op := range m.Op().Walk() {
+		if call, ok := ir.As[stablehlo.CustomCallOp](op); ok && call.CallTargetName() == "CustomSPMDPartitioning" {
+			return op.Errorf("a custom_partitioning is lowered by Python inside XLA's own partitioner, so XLA cannot run it on tiles; " +
+				"write the function with shard_map instead")
+		}
+	}
+	return nil
 }
 
 // pinFFTLayouts keeps the result of each fft row-major. Next to a collective,
@@ -70,41 +97,49 @@ func pinFFTLayouts(m *ir.Module) error {
 	return nil
 }
 
-// xlaEntry returns @main, or the only entry point.
+// xlaEntry returns the only entry point.
 func xlaEntry(m *ir.Module) (fn.FuncOp, error) {
 	entries, err := perDeviceEntries(m)
-	if err != nil {
+	switch {
+	case err != nil:
 		return fn.FuncOp{}, err
-	}
-	if main := m.Op().LookupSymbol("main"); main.Valid() {
-		entries = slices.DeleteFunc(entries, func(f fn.FuncOp) bool { return f.Op != main })
-	}
-	if len(entries) != 1 || entries[0].Region(0).NumBlocks() != 1 {
+	case len(entries) > 1:
+		return fn.FuncOp{}, entries[1].Errorf("XLA runs one function, but @%s and @%s are both entry points; choose one with --func, or make the others private",
+			entries[0].SymbolName(), entries[1].SymbolName())
+	case len(entries) == 0 || entries[0].Region(0).NumBlocks() != 1:
 		return fn.FuncOp{}, m.Errorf(m.Op().Loc(), "XLA runs one function with a body of one block; call it @main")
 	}
 	return entries[0], nil
 }
 
 // wrap moves the body of f into a manual computation, and makes its signature global.
-func (s *oneMesh) wrap(f fn.FuncOp) error {
+// XLA reshards a port between its entry in outer, if it has one, and the manual computation.
+func (s *oneMesh) wrap(f fn.FuncOp, outer []*sdy.Sharding) error {
 	m, c, ports := f.Module(), f.Context(), signature.Ports(f)
-	if len(ports) == 0 {
-		return f.Errorf("a manual computation takes its mesh from an argument or a result, and @main has neither; add one")
+	refs := map[*sdy.Mesh]sdy.MeshRef{}
+	named := func(spec sdy.ShardingSpec) *sdy.Sharding {
+		mesh := spec.Mesh.Inlined
+		if _, ok := refs[mesh]; !ok {
+			refs[mesh] = sdy.MeshRef{Name: m.Op().FreshSymbolName("mesh")}
+			sdy.DefineMesh(ir.NewBuilder(ir.AtStart(m.Body()), m.Op().Loc()), refs[mesh].Name, mesh)
+		}
+		spec.Mesh = refs[mesh]
+		return sdy.NewSharding(c, spec)
 	}
-	ref := sdy.MeshRef{Name: m.Op().FreshSymbolName("mesh")}
-	sdy.DefineMesh(ir.NewBuilder(ir.AtStart(m.Body()), m.Op().Loc()), ref.Name, s.mesh)
-	types, shardings := make([]ir.Type, len(ports)), make([]*sdy.Sharding, len(ports))
+	scalar := named(sdy.ShardingSpec{Mesh: sdy.MeshRef{Inlined: s.mesh}})
+	types, inner := make([]ir.Type, len(ports)), make([]*sdy.Sharding, len(ports))
 	for i, p := range ports {
-		spec := s.specs[i]
-		spec.Mesh = ref
-		types[i], shardings[i] = p.TypeIn(f.Type()), sdy.NewSharding(c, spec)
+		types[i], inner[i] = p.TypeIn(f.Type()), named(s.specs[i])
 		if tile, ok := types[i].(*ir.TensorType); ok {
 			shape := slices.Clone(tile.Shape())
 			for d := range shape {
-				shape[d] *= s.mesh.Size(spec.Dims[d].Axes)
+				shape[d] *= s.mesh.Size(inner[i].Axes(d))
 			}
 			types[i] = tile.WithShape(shape)
 		}
+	}
+	if err := s.permuteForeign(f, outer); err != nil {
+		return err
 	}
 
 	body, args := m.NewRegion(), len(f.Type().Inputs())
@@ -119,9 +154,57 @@ func (s *oneMesh) wrap(f fn.FuncOp) error {
 		entry.AddArg(t, body.Entry().Arg(i).Loc())
 	}
 	b := ir.NewBuilder(ir.AtEnd(entry), exitLoc)
-	manual := sdy.ManualComputation(b, entry.Args(), types[args:], shardings[:args], shardings[args:], s.mesh.Complement(nil), body)
+	operands, in := entry.Args(), inner[:args]
+	if len(ports) == 0 { // a manual computation takes its mesh from an operand or a result
+		operands, in = []ir.Value{local.Int(b, 0)}, []*sdy.Sharding{scalar}
+		body.Entry().AddArg(operands[0].Type(), f.Loc())
+	}
+	manual := sdy.ManualComputation(b, operands, types[args:], in, inner[args:], s.mesh.Complement(nil), body)
 	fn.Return(b, manual.Results()...)
 	f.SetType(c.FuncType(types[:args], types[args:]))
-	signature.SetShardings(f, shardings)
+	for i, own := range outer {
+		if own != nil {
+			inner[i] = named(own.Spec())
+		}
+	}
+	signature.SetShardings(f, inner)
 	return b.Err()
+}
+
+// permuteForeign moves the tiles of each foreign port of f between the devices that its own
+// sharding names, where the body has them, and those that the manual computation names.
+func (s *oneMesh) permuteForeign(f fn.FuncOp, outer []*sdy.Sharding) error {
+	if !slices.Contains(s.foreign, true) {
+		return nil
+	}
+	// holders lists all devices, those of one tile together, in the order of the tiles.
+	holders := func(spec sdy.ShardingSpec) []int64 {
+		mesh, axes := spec.Mesh.Inlined, sdy.NewSharding(f.Context(), spec).SplitAxes()
+		return mesh.Groups(append(axes, mesh.Complement(axes)...))[0]
+	}
+	grid, exit := local.NewGrid(f.Module(), local.Options{}), f.Entry().Last()
+	for i, p := range signature.Ports(f) {
+		if !s.foreign[i] {
+			continue
+		}
+		from, to, b := holders(s.specs[i]), holders(outer[i].Spec()), ir.NewBuilder(ir.AtStart(f.Entry()), p.Loc())
+		if p.Result {
+			from, to, b.At = to, from, ir.Before(exit)
+		}
+		pairs := make([][2]int64, len(from))
+		for j := range pairs {
+			pairs[j] = [2]int64{from[j], to[j]}
+		}
+		if d := grid.Device(b, s.specs[i].Mesh, s.mesh); p.Result {
+			exit.SetOperand(p.Index, d.Send(exit.Operand(p.Index), pairs))
+		} else {
+			arg := f.Entry().Arg(p.Index)
+			moved := d.Send(arg, pairs)
+			arg.ReplaceUsesIf(moved, func(use ir.Use) bool { return use.Op != moved.Def() })
+		}
+		if b.Err() != nil {
+			return b.Err()
+		}
+	}
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -20,11 +19,14 @@ const (
 	maxProgram = 500_000
 )
 
-// callDecomposition replaces a composite that has no sharding rule by a call of its
-// decomposition. Its name and attributes describe the op on whole tensors, not on tiles.
-func callDecomposition(op ir.Op, rules *rule.Table) ir.Op {
+// CompositeAttr marks a call that is to become a composite again, and so is not inlined.
+const CompositeAttr = "sdy.composite"
+
+// CallDecomposition replaces a composite by a call of its decomposition, and returns that or,
+// if it cannot, the zero Op. Its name and attributes describe the op on whole tensors, not on tiles.
+func CallDecomposition(op ir.Op) ir.Op {
 	callee, ok := ir.As[fn.FuncOp](op.LookupSymbol(stablehlo.CompositeOp{Op: op}.Decomposition()))
-	if !ok || op.NumRegions() > 0 || rules.Of(op) != nil {
+	if !ok || op.NumRegions() > 0 {
 		return ir.Op{}
 	}
 	call := fn.Call(ir.NewBuilder(ir.Before(op), op.Loc()), callee, op.Operands()...)
@@ -148,7 +150,7 @@ func (f *function) canDissolve() bool {
 		}
 	}
 	return !slices.ContainsFunc(f.callers, func(call site) bool {
-		return call.depth+f.depth >= ir.MaxNesting || slices.ContainsFunc(call.Results(), func(v ir.Value) bool {
+		return call.depth+f.depth >= ir.MaxNesting || call.Attr(CompositeAttr) != nil || slices.ContainsFunc(call.Results(), func(v ir.Value) bool {
 			return feedsCollective(v) || !canConstrain(call.Op, v.Type(), sdy.ShardingOf(v))
 		})
 	})

@@ -89,7 +89,10 @@ func (s *survey) kindOf(op ir.Op) opKind {
 func (s *survey) note(op ir.Op, kind opKind, f *function, depth int) {
 	switch kind {
 	case compositeOp:
-		if call := callDecomposition(op, s.rules); call.Valid() {
+		if s.rules.Of(op) != nil {
+			return
+		}
+		if call := CallDecomposition(op); call.Valid() {
 			s.note(call, callOp, f, depth)
 		}
 		return

@@ -133,7 +133,7 @@ func xlaLayout(text string, mesh *sdy.Mesh, seen int64) (*shard.Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	own := s.NumDevices()
+	own := s.WrittenDevices()
 	if mesh != nil {
 		// A sharding on one device leaves the rest of a mesh idle.
 		if own > 1 && own != mesh.NumDevices() {
@@ -141,9 +141,12 @@ func xlaLayout(text string, mesh *sdy.Mesh, seen int64) (*shard.Layout, error) {
 		}
 		return s.Layout(mesh.NumDevices())
 	}
+	if own > 0 {
+		return s.Layout(own)
+	}
 	l, err := s.Layout(max(seen, 2))
 	// Files cannot count the terms of a sum: without the last one, it would be wrong unnoticed.
-	if err == nil && own == 0 && (seen == 0 || l.Grid().Parts > 1) {
+	if err == nil && (seen == 0 || l.Grid().Parts > 1) {
 		return nil, errors.New("it does not say how many devices there are; add them, as in --mesh x=8")
 	}
 	if err != nil {

@@ -13,7 +13,7 @@
 // XLA-NEXT: @LayoutConstraint(%[[FFT]])
 
 // RUN: shardwright partition %s --emit=plain --manifest %t.json | sdy-opt | FileCheck %s --check-prefix=PLAIN --implicit-check-not=sdy. --implicit-check-not=chlo.
-// PLAIN: @main(%arg0: tensor<3x4xf32>) -> (tensor<3x4xf32>, tensor<3x3xcomplex<f32>>)
+// PLAIN: @main(%arg0: tensor<3x4xf32>) -> (tensor<5x4xf32>, tensor<5x3xcomplex<f32>>)
 
 // The last tile ends with the tensor, before its padding.
 // RUN: FileCheck %s --check-prefix=MANIFEST < %t.json

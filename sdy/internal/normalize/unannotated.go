@@ -1,4 +1,4 @@
-package spmd
+package normalize
 
 import (
 	"slices"
@@ -7,12 +7,13 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
-// setAsideUnannotated takes the bodies from the functions that no chain of calls, in
+// SetAsideUnannotated takes the bodies from the functions that no chain of calls, in
 // either direction, connects to a sharding, so that they come out as they went in.
 // It returns the function that puts them back.
-func setAsideUnannotated(m *ir.Module) (restore func()) {
+func SetAsideUnannotated(m *ir.Module) (restore func()) {
 	var reached, others []fn.FuncOp
 	for f := range fn.Funcs(m) {
 		if annotated(f) {
@@ -27,7 +28,7 @@ func setAsideUnannotated(m *ir.Module) (restore func()) {
 	neighbours, seen := map[fn.FuncOp][]fn.FuncOp{}, map[fn.FuncOp]bool{}
 	for f := range fn.Funcs(m) {
 		for op := range f.Walk() {
-			if callee, ok := ir.As[fn.FuncOp](calleeOf(op)); ok {
+			if callee, ok := calleeOf(op); ok {
 				neighbours[f], neighbours[callee] = append(neighbours[f], callee), append(neighbours[callee], f)
 			}
 		}
@@ -68,4 +69,15 @@ func annotated(f fn.FuncOp) bool {
 		}
 	}
 	return false
+}
+
+// calleeOf returns the function that a call or a composite runs.
+func calleeOf(op ir.Op) (fn.FuncOp, bool) {
+	if call, ok := ir.As[fn.CallOp](op); ok {
+		return call.Callee(), true
+	}
+	if composite, ok := ir.As[stablehlo.CompositeOp](op); ok {
+		return ir.As[fn.FuncOp](op.LookupSymbol(composite.Decomposition()))
+	}
+	return fn.FuncOp{}, false
 }
