@@ -162,3 +162,13 @@ func (s *Scope) Verify(op ir.Op) (err error) {
 	})
 	return err
 }
+
+// VerifyScopes applies [Scope.Verify] to all that runs under some manual computations. The
+// verifier of the op itself sees neither its callees nor what a second mesh hides.
+func VerifyScopes(manuals []ManualComputationOp) error {
+	roots := make([]ir.Op, len(manuals))
+	for i, manual := range manuals {
+		roots[i] = manual.Op
+	}
+	return WalkScopes(roots, func(op ir.Op, scope *Scope) error { return scope.Verify(op) })
+}

@@ -66,6 +66,9 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) error {
 	if err != nil {
 		return err
 	}
+	if err := sdy.VerifyScopes(plan.manuals); err != nil {
+		return err
+	}
 	if len(plan.meshes) == 0 && hlosharding.HasAnnotations(m) {
 		return m.Errorf(m.Op().Loc(), "the shardings are in XLA's notation, which this pass does not read; run --sdy-partition, or --sdy-import-mhlo-shardings first")
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -25,7 +24,7 @@ func (d Device) Broadcast(x ir.Value, axes []sdy.Axis, shard int64) ir.Value {
 	case *ir.ComplexType:
 		return stablehlo.Complex(b, d.Broadcast(stablehlo.Real(b, x), axes, shard), d.Broadcast(stablehlo.Imag(b, x), axes, shard))
 	case *ir.IntType:
-		return d.AllReduce(stablehlo.Select(b, d.Holds(axes, shard), x, Identity(b, rule.Sum, t)), axes, rule.Sum)
+		return d.AllReduce(stablehlo.Select(b, d.Holds(axes, shard), x, Identity(b, Sum, t)), axes, Sum)
 	case *ir.FloatType:
 		if slices.Contains([]int{8, 16, 32, 64}, elem.Width()) {
 			bits := stablehlo.BitcastConvert(b, t.WithElem(b.Context().UintType(elem.Width())), x)

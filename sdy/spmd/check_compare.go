@@ -185,11 +185,11 @@ func (j *judge) runNearby(ctx context.Context) error {
 				parts.SetFloat(at, parts.Float(at)*(1+unit*float64(2*random.IntN(2)-1)))
 			}
 		}
-		results, err := j.whole.Run(ctx, args...)
+		results, err := j.placement.Run(ctx, j.whole, interp.Grid{Replicas: 1, Partitions: 1}, [][]*tensor.Tensor{args})
 		if err != nil {
 			return err
 		}
-		j.nearby = append(j.nearby, results)
+		j.nearby = append(j.nearby, results[0][0])
 	}
 	return nil
 }

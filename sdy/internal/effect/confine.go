@@ -9,7 +9,6 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/local"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -139,7 +138,7 @@ func standIn(b *ir.Builder, t ir.Type, tokens []ir.Value) ir.Value {
 		return stablehlo.Tuple(b, elems...)
 	}
 	if tensor, ok := t.(*ir.TensorType); ok && tensor.Static() {
-		return local.Identity(b, rule.Sum, tensor)
+		return local.Identity(b, local.Sum, tensor)
 	} else if !isToken(t) {
 		b.Fail(errUnsendable)
 	} else if len(tokens) == 1 {

@@ -18,12 +18,12 @@ func Write(name string, stdout io.Writer, write func(io.Writer) error) error {
 	if name == "" || name == "-" || name == "/dev/stdout" {
 		return write(stdout)
 	}
-	f, target, err := create(name)
+	f, target, err := temporaries.create(name)
 	if err != nil {
 		return fileError("write", name, err)
 	}
 	if target != "" {
-		defer os.Remove(f.Name()) // there is nothing left to remove after the rename
+		defer temporaries.remove(f.Name()) // there is nothing left to remove after the rename
 	}
 	defer f.Close()
 	if err := write(namedWriter{f, name}); err != nil {
@@ -87,4 +87,34 @@ func followLinks(name string) (target string, descriptor bool) {
 		name = link
 	}
 	return name, false
+}
+
+// SameFile reports whether two names lead to one regular file, or would once that is written.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	a, _ = followLinks(a)
+	b, _ = followLinks(b)
+	dirA, errA := os.Stat(filepath.Dir(a))
+	dirB, errB := os.Stat(filepath.Dir(b))
+	return errA == nil && errB == nil && os.SameFile(dirA, dirB) && filepath.Base(a) == filepath.Base(b)
+}
+
+// Overwrites reports whether writing to the name output would replace what [Read] reads for the name input.
+func Overwrites(output, input string, stdin io.Reader) bool {
+	if output == "" || output == "-" {
+		return false
+	} else if input != "-" {
+		return SameFile(output, input)
+	}
+	f, ok := stdin.(fs.File)
+	if !ok {
+		return false
+	}
+	read, errRead := f.Stat()
+	written, errWritten := os.Stat(output)
+	return errRead == nil && errWritten == nil && read.Mode().IsRegular() && os.SameFile(read, written)
 }

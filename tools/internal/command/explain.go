@@ -54,6 +54,9 @@ func (f *explainFlags) run(cmd *cobra.Command, file string) error {
 	if f.json && f.html == "-" {
 		return usageError(cmd, errors.New("--json and --html cannot share standard output"))
 	}
+	if err := spares(cmd, file, "html", f.html); err != nil {
+		return err
+	}
 	m, err := f.load(cmd, file)
 	if err != nil {
 		return err

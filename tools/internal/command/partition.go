@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,8 +19,8 @@ import (
 
 type partitionFlags struct {
 	planFlags
-	output, emit, manifest string
-	print                  ir.PrintOptions
+	output, emit, manifest, function string
+	print                            ir.PrintOptions
 }
 
 func partitionCommand() *cobra.Command {
@@ -47,6 +47,7 @@ On a terminal, a summary goes to standard error.`,
 	set.StringVarP(&flags.output, "output", "o", "", "write the program to `FILE` instead of standard output")
 	set.StringVar(&flags.emit, "emit", "sdy", "the `FORM` of the output: sdy, xla or plain")
 	set.StringVar(&flags.manifest, "manifest", "", "write each argument's and result's shape and tiles to `FILE`, as JSON")
+	set.StringVar(&flags.function, "func", "", "partition only the entry point `NAME`, and drop the others")
 	set.BoolVar(&flags.print.Locations, "mlir-print-debuginfo", false, "print source locations")
 	set.BoolVar(&flags.print.Generic, "mlir-print-op-generic", false, "print every op in the generic form")
 	flags.register(cmd)
@@ -61,11 +62,19 @@ func (f *partitionFlags) run(cmd *cobra.Command, file string) error {
 	}[f.emit]
 	if !ok {
 		return usageError(cmd, fmt.Errorf("--emit is sdy, xla or plain, not %q", f.emit))
-	} else if f.manifest != "" && filepath.Clean(f.manifest) == filepath.Clean(cmp.Or(f.output, "-")) {
+	} else if f.manifest != "" && cli.SameFile(f.manifest, cmp.Or(f.output, "-")) {
 		return usageError(cmd, errors.New("the program and the manifest need a file each"))
+	} else if err := spares(cmd, file, "manifest", f.manifest); err != nil {
+		return err
 	}
-	m, err := f.load(cmd, file)
+	m, err := load(cmd, file)
+	if err == nil && f.function != "" {
+		err = spmd.KeepEntry(cmd.Context(), m, strings.TrimPrefix(f.function, "@"))
+	}
 	if err != nil {
+		return err
+	}
+	if err := f.annotate(cmd, m); err != nil {
 		return err
 	}
 	if err := f.partition(cmd, m); err != nil {

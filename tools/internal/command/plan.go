@@ -45,11 +45,15 @@ func (f *planFlags) load(cmd *cobra.Command, file string) (*ir.Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	return m, f.annotate(cmd, m)
+}
+
+func (f *planFlags) annotate(cmd *cobra.Command, m *ir.Module) error {
 	mesh, err := parseMesh(m.Context(), strings.TrimSpace(f.mesh))
 	if err != nil {
-		return nil, flagError("mesh", f.mesh, err)
+		return flagError("mesh", f.mesh, err)
 	}
-	return m, spmd.Annotate(cmd.Context(), m, spmd.Annotations{Mesh: mesh, Shards: f.shards})
+	return spmd.Annotate(cmd.Context(), m, spmd.Annotations{Mesh: mesh, Shards: f.shards})
 }
 
 // partition partitions m in place, and shows its warnings.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/cli"
 )
@@ -32,11 +33,25 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if err := root.ExecuteContext(ctx); err != nil {
+	if err := execute(ctx, root); err != nil {
 		cli.Report(stderr, name, err)
 		return 1
 	}
 	return 0
+}
+
+// execute is the last guard against a panic. The library's entry points have their own, which know the op.
+func execute(ctx context.Context, root *cobra.Command) (err error) {
+	defer pass.Recover(&err, name, new(ir.Op))
+	return root.ExecuteContext(ctx)
+}
+
+// spares returns an error if the output that a flag names would replace the input.
+func spares(cmd *cobra.Command, input, flag, output string) error {
+	if cli.Overwrites(output, input, cmd.InOrStdin()) {
+		return fmt.Errorf("--%s %s would overwrite the input; name another file", flag, output)
+	}
+	return nil
 }
 
 func subcommands() []*cobra.Command {

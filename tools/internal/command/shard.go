@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardwright/shardwright/sdy/shard"
+	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
 func shardCommand() *cobra.Command {
@@ -17,7 +18,8 @@ func shardCommand() *cobra.Command {
 		Use:   "shard IN.npy --sharding TEXT [--mesh MESH] -o DIR",
 		Short: "Cut a tensor into the tile that each device holds",
 		Long: `Shard writes DIR/deviceN.npy for each device of a sharding, given in sdy's or XLA's notation.
-A dimension of size n in k shards has tiles of ceil(n/k), padded with zeros.`,
+A dimension of size n in k shards has tiles of ceil(n/k), padded with zeros.
+DIR/shape.json records the shape of the whole tensor, for unshard.`,
 		Example: `  shardwright shard w.npy --mesh x=2,y=4 --sharding '[{"x"}, {"y"}]' -o shards
   shardwright shard w.npy --sharding '{devices=[2,4]<=[8]}' -o shards`,
 		Args: oneArgWith(".npy file", "sharding", "output"),
@@ -52,6 +54,8 @@ func shardFileInto(cmd *cobra.Command, flags *layoutFlags, file, dir string) err
 	for _, f := range old {
 		if _, ok := slices.BinarySearch(devices, f.device); !ok || f.path != shardPath(dir, f.device) {
 			return fmt.Errorf("%s is left from another sharding, and would be mixed with the new shards; remove it, or choose another folder", f.path)
+		} else if cli.SameFile(f.path, file) {
+			return fmt.Errorf("the shard %s would overwrite the input; choose another folder", f.path)
 		}
 	}
 	for _, p := range pieces {
@@ -62,5 +66,5 @@ func shardFileInto(cmd *cobra.Command, flags *layoutFlags, file, dir string) err
 			return err
 		}
 	}
-	return nil
+	return writeShape(dir, whole.Shape())
 }

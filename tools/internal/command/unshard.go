@@ -11,48 +11,33 @@ import (
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/shard"
+	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
 func unshardCommand() *cobra.Command {
 	var flags layoutFlags
 	var shapeText, out string
 	cmd := &cobra.Command{
-		Use:   "unshard DIR --sharding TEXT [--mesh MESH] --shape SHAPE -o OUT.npy",
+		Use:   "unshard DIR --sharding TEXT [--mesh MESH] [--shape SHAPE] -o OUT.npy",
 		Short: "Put the tiles that devices hold together into one tensor",
 		Long: `Unshard reads DIR/deviceN.npy, cuts the padding, compares replicas and combines unreduced parts.
+The shape is that in DIR/shape.json, which shard writes; a folder without one needs --shape.
 A manual sharding gives OUT.groupN.npy for each manual group, and --shape is then that of one group.`,
-		Example: `  shardwright unshard shards --mesh x=2,y=4 --sharding '[{"x"}, {"y"}]' --shape 5x4 -o w.npy
+		Example: `  shardwright unshard shards --mesh x=2,y=4 --sharding '[{"x"}, {"y"}]' -o w.npy
   shardwright unshard shards --sharding '{devices=[2,4]<=[8]}' --shape 5x4 -o w.npy`,
-		Args: oneArgWith("folder", "sharding", "shape", "output"),
+		Args: oneArgWith("folder", "sharding", "output"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			shape, err := parseShape(shapeText)
+			shape, err := wholeShape(cmd, args[0], shapeText)
 			if err != nil {
-				return flagError("shape", shapeText, err)
+				return err
 			}
 			return unshardFolder(cmd, &flags, args[0], shape, out)
 		},
 	}
 	flags.register(cmd)
-	cmd.Flags().StringVar(&shapeText, "shape", "", "the shape of the whole tensor, as 5x4, or '' for a scalar (required)")
+	cmd.Flags().StringVar(&shapeText, "shape", "", "the shape of the whole tensor, as 5x4, or '' for a scalar (default that in DIR/shape.json)")
 	cmd.Flags().StringVarP(&out, "output", "o", "", "the .npy file to write (required)")
 	return cmd
-}
-
-// parseShape reads 5x4, and NumPy's (5, 4) too.
-func parseShape(text string) ([]int64, error) {
-	text = strings.Trim(text, " ()[],")
-	if text == "" {
-		return nil, nil
-	}
-	var shape []int64
-	for item := range strings.SplitSeq(strings.ReplaceAll(text, ",", "x"), "x") {
-		size, err := strconv.ParseUint(strings.TrimSpace(item), 10, 63)
-		if err != nil {
-			return nil, errors.New("expected sizes as in 5x4, or '' for a scalar")
-		}
-		shape = append(shape, int64(size))
-	}
-	return shape, nil
 }
 
 func unshardFolder(cmd *cobra.Command, flags *layoutFlags, dir string, shape []int64, out string) error {
@@ -65,7 +50,9 @@ func unshardFolder(cmd *cobra.Command, flags *layoutFlags, dir string, shape []i
 	}
 	var seen int64
 	for _, f := range files {
-		seen = max(seen, f.device+1)
+		if seen = max(seen, f.device+1); cli.Overwrites(out, f.path, nil) {
+			return fmt.Errorf("-o %s would overwrite a shard; name another file", out)
+		}
 	}
 	l, err := flags.layout(min(seen, sdy.MaxDevices))
 	if err != nil {
