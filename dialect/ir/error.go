@@ -122,7 +122,11 @@ func (op Op) recoverHook(err *error) {
 }
 
 func (m *Module) newError(loc Loc, prefix string, cause error) *Error {
-	e := &Error{Message: prefix + cause.Error(), cause: cause}
+	text := cause.Error()
+	if inner, ok := errors.AsType[*Error](cause); ok { // its place, severity and op would be said twice
+		text = strings.Replace(text, inner.Error(), strings.TrimPrefix(inner.Message, prefix), 1)
+	}
+	e := &Error{Message: prefix + text, cause: cause}
 	e.Pos, e.excerpt = m.place(loc)
 	if frame := m.Written(loc).Frame(); frame.Line != 0 && frame != e.Pos {
 		e.Notes = []Note{{Pos: frame, Message: "the op comes from here"}}

@@ -184,7 +184,7 @@ func (im *importer) signature(f fn.FuncOp, scope []sdy.Axis) error {
 	var err error
 	for i, t := range f.Type().Inputs() {
 		if args[i], err = im.param(f.ArgAttrs(i), t, scope); err != nil {
-			return f.Errorf("argument %d: %v", i, err)
+			return f.Errorf("argument %d: %w", i, err)
 		}
 		if f.Entry().Valid() {
 			join(f.Entry().Arg(i), im.parsed[f.ArgAttrs(i).Get(shardingAttr)])
@@ -192,7 +192,7 @@ func (im *importer) signature(f fn.FuncOp, scope []sdy.Axis) error {
 	}
 	for i, t := range f.Type().Results() {
 		if results[i], err = im.param(f.ResultAttrs(i), t, scope); err != nil {
-			return f.Errorf("result %d: %v", i, err)
+			return f.Errorf("result %d: %w", i, err)
 		}
 		for _, block := range f.Region(0).Blocks() {
 			if ret, ok := ir.As[fn.ReturnOp](block.Last()); ok {
@@ -251,7 +251,7 @@ func (im *importer) op(op ir.Op, scope []sdy.Axis) error {
 			return err
 		}
 		if shardings[i], err = im.inScope(leaves[i], t, scope); err != nil {
-			return op.Errorf("%v", err)
+			return op.Errorf("%w", err)
 		}
 	}
 	if target(op) == constraintTarget {

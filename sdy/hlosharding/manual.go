@@ -94,7 +94,7 @@ func (o *outliner) build() error {
 		return err
 	}
 	if err := manual.Def().Verify(manual.Op); err != nil {
-		return first.Errorf("the shapes at the border of the manual region do not follow from its shardings: %v", err)
+		return first.Errorf("the shapes at the border of the manual region do not follow from its shardings: %w", err)
 	}
 	for i, v := range o.replaced {
 		v.ReplaceUsesIf(manual.Result(i), o.isOuterUse)
@@ -206,7 +206,7 @@ func (o *outliner) manualAxes() ([]sdy.Axis, error) {
 		}
 		c, err := o.convert(s, v.Type())
 		if err != nil {
-			return nil, v.Def().Errorf("%v", err)
+			return nil, v.Def().Errorf("%w", err)
 		}
 		if len(c.manual) == 0 && target(v.Def()) != entryTarget {
 			continue // a replicated constant, say, suits any region
@@ -253,7 +253,7 @@ func (o *outliner) borderSharding(v ir.Value, def ir.Op) (*sdy.Sharding, error) 
 		err = o.checkScope(s, c, o.scope)
 	}
 	if err != nil {
-		return nil, def.Errorf("%v", err)
+		return nil, def.Errorf("%w", err)
 	}
 	if c.sharding == nil || s.link != "" {
 		return nil, def.Errorf("the border of a manual region needs a plain sharding of a tensor, not %v", s)

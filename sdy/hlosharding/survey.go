@@ -155,7 +155,7 @@ func parseAnnotation(op ir.Op, attr ir.Attr) (*Sharding, error) {
 	}
 	s, err := Parse(text.Value())
 	if err != nil {
-		return nil, op.Errorf("cannot read %s %.200q: %v", shardingAttr, text.Value(), err)
+		return nil, op.Errorf("cannot read %s %.200q: %w", shardingAttr, text.Value(), err)
 	}
 	return s, nil
 }
@@ -195,10 +195,10 @@ func (im *importer) chooseMesh() error {
 	}
 	for i, seen := range binding {
 		if _, err := InferMesh(im.module.Context(), numDevices, shardings[:i+1]...); err != nil {
-			return seen.op.Errorf("%v does not fit on a mesh with the shardings before it: %v", seen.sharding, err)
+			return seen.op.Errorf("%v does not fit on a mesh with the shardings before it: %w", seen.sharding, err)
 		}
 	}
-	return im.module.Errorf("%s: %v", numPartitionsAttr, err)
+	return im.module.Errorf("%s: %w", numPartitionsAttr, err)
 }
 
 func fitsAll(mesh *sdy.Mesh, shardings []sighting) bool {
