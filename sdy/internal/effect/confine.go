@@ -41,6 +41,9 @@ func (e *Effects) Confine(opts local.Options, localize func() error) error {
 	}
 	c.grid = local.NewGrid(e.m, opts)
 	for _, op := range ops {
+		if !op.Valid() { // only an op without effects is ever replaced, and every device may run that
+			continue
+		}
 		if err := c.confine(op); err != nil {
 			return err
 		}

@@ -42,6 +42,7 @@ type Effects struct {
 	ref  sdy.MeshRef
 	mesh *sdy.Mesh
 
+	placed      bool // the module has a maximal mesh
 	once, tiled bool // some op has the mark
 	pinned      []pinnedPort
 }
@@ -54,13 +55,13 @@ type pinnedPort struct {
 
 // Mark finds the ops with effects in a normalized module, and replaces its maximal shardings by replicated ones.
 func Mark(m *ir.Module, custom rule.Custom) (*Effects, error) {
-	e, entries := &Effects{m: m, rules: rule.NewTable(custom)}, normalize.Entries(m)
+	e, entries := &Effects{m: m, rules: rule.NewTable(custom), placed: hasMaximalMesh(m)}, normalize.Entries(m)
 	if sdy.DevicesOf(m.Op()).MeshSize() > 1 {
 		if err := sdy.WalkScopes(entries, e.mark); err != nil {
 			return nil, err
 		}
 	}
-	if !hasMaximalMesh(m) {
+	if !e.placed {
 		return e, nil
 	}
 	for _, f := range entries {
@@ -107,7 +108,7 @@ func (e *Effects) allDevices() sdy.MeshRef {
 }
 
 func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
-	if op.Is(ir.Pure|ir.Terminator) || op.NumRegions() > 0 || !happens(op) || !inControlFlow(op) {
+	if !happens(op) && !(e.placed && scope == nil && isPlaced(op)) || !inControlFlow(op) {
 		return nil
 	}
 	ref := e.allDevices()
@@ -134,7 +135,7 @@ func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
 		return nil
 	}
 	op.SetAttr(onceAttr, where)
-	if e.once = true; e.rules.Of(op) == nil {
+	if e.once = true; where.Mesh(op).IsMaximal() || e.rules.Of(op) == nil {
 		// Unlike a constraint, a reshard has no say in how the operand is sharded.
 		b := ir.NewBuilder(ir.Before(op), op.Loc())
 		for i, v := range op.Operands() {
@@ -146,8 +147,11 @@ func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
 	return nil
 }
 
-// happens reports whether it matters how often an op without regions runs.
+// happens reports whether it matters how often op itself runs.
 func happens(op ir.Op) bool {
+	if op.Is(ir.Pure|ir.Terminator) || op.NumRegions() > 0 {
+		return false
+	}
 	dialect, name, _ := strings.Cut(op.Name(), ".")
 	switch dialect {
 	case "stablehlo":
@@ -167,6 +171,15 @@ func happens(op ir.Op) bool {
 		return isCallback(call.CallTargetName()) || call.HasSideEffect() && !isAnnotation(call.CallTargetName())
 	}
 	return false
+}
+
+// isPlaced reports whether a maximal sharding leaves op to one device, which can send the
+// results. Ops that only pass values on, and constants, stay with every device.
+func isPlaced(op ir.Op) bool {
+	_, isCall := ir.As[fn.CallOp](op)
+	return op.Attrs().Get(sdy.ShardingAttr) != nil && deviceOf(op) != nil && !isCall && sdy.Edges(op) == nil &&
+		(op.NumOperands() > 0 || op.Name() == stablehlo.PartitionIDOp{}.OpName()) && !strings.HasPrefix(op.Name(), "sdy.") &&
+		!slices.ContainsFunc(op.Results(), func(v ir.Value) bool { return v.Tensor() == nil || !v.Tensor().Static() })
 }
 
 // isCallback reports whether a custom call runs Python, which even a pure one should do only once.
