@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -110,6 +111,9 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) error {
 		}}
 	}
 	d.matcher = rewrite.NewMatcher(ctx, m, rewrite.NewSet(patterns...))
+	if err := cmp.Or(d.matcher.Err(), c.Target.check(m.Context())); err != nil {
+		return err
+	}
 
 	work := d.remember()
 	limit := 100_000 + 100*len(work) // patterns that multiply ops must not reach maxRounds

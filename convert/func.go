@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/rewrite"
 )
 
 // FuncPatterns returns the patterns that convert the signatures of func.func,
@@ -19,6 +20,20 @@ func FuncPatterns() []Pattern {
 		{Name: "convert-call", Op: fn.CallOp{}.OpName(), Rewrite: retype},
 		{Name: "convert-return", Op: fn.ReturnOp{}.OpName(), Rewrite: retype},
 	}
+}
+
+// FlowPattern returns the pattern that converts the values which branches and ops with
+// an [ir.Edge] pass on, with the blocks' arguments. Patterns that name an op come before it.
+func FlowPattern() Pattern {
+	return Pattern{Name: "convert-flow", Rewrite: func(rw *Rewriter, op ir.Op) error {
+		if !op.Def().Forwards() {
+			return rewrite.Decline("it forwards no values")
+		} else if rw.d.mode != each && rw.d.Types.Legal(op) {
+			return rewrite.Decline("its types need no conversion")
+		}
+		rw.Retype(op)
+		return nil
+	}}
 }
 
 func convertSignature(rw *Rewriter, f fn.FuncOp) error {

@@ -163,7 +163,13 @@ func (rw *Rewriter) Retype(op ir.Op) ir.Op {
 		}
 	}
 	if rw.d.mode != each || len(rw.d.bridges) > 0 {
-		op.SetOperands(rw.Operands(op))
+		values, counts := make([]ir.Value, 0, op.NumOperands()), make([]int, op.NumOperands())
+		for i := range counts {
+			before := len(values)
+			values = rw.appendConverted(values, op.Operand(i))
+			counts[i] = len(values) - before
+		}
+		op.ExpandOperands(values, counts)
 	}
 	if !inPlace {
 		return rw.rebuild(op)
@@ -180,25 +186,18 @@ func (rw *Rewriter) Retype(op ir.Op) ir.Op {
 
 // rebuild replaces op by one with converted results, which takes over its regions.
 func (rw *Rewriter) rebuild(op ir.Op) ir.Op {
-	types, ends := []ir.Type{}, []int{0}
+	var types []ir.Type
+	var counts []int
+	ends := []int{0}
 	for _, v := range op.Results() {
-		types = append(types, rw.Types(v)...)
+		converted := rw.Types(v)
+		types, counts = append(types, converted...), append(counts, len(converted))
 		ends = append(ends, len(types))
 	}
-	// Rebuild would clone the blocks, and lose the ops that are yet to be visited.
-	var aside []ir.Region
-	for i, r := range op.Regions() {
-		aside = append(aside, op.Module().NewRegion())
-		aside[i].TakeBlocks(r)
-	}
-	rw.At = ir.Before(op)
-	rebuilt := rw.Rebuild(op, op.Operands(), types)
-	if rw.Err() != nil {
+	if rw.At = ir.Before(op); rw.Err() != nil {
 		return op
 	}
-	for i, r := range aside {
-		rebuilt.Region(i).TakeBlocks(r)
-	}
+	rebuilt := op.ExpandResults(types, counts)
 	results := rebuilt.Results()
 	rw.replace(op, op.NumResults(), func(i int) []ir.Value { return results[ends[i]:ends[i+1]] })
 	return rebuilt

@@ -1,6 +1,9 @@
 package convert
 
 import (
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/fn"
@@ -10,6 +13,7 @@ import (
 // A Target says which ops may remain. Each key is the name of an op, the name of
 // a dialect, or "" for every other op, and the most specific one holds. An op
 // that no key covers is converted if a pattern applies, and only [Partial] lets it remain.
+// The drivers refuse the name of an op that its dialect lacks.
 type Target map[string]Legality
 
 // A Legality reports whether an op may remain as it is.
@@ -20,6 +24,24 @@ func Legal(ir.Op) bool { return true }
 
 // Illegal is the Legality of ops that may never remain.
 func Illegal(ir.Op) bool { return false }
+
+// check refuses a key that could never apply, for a slip in its spelling.
+func (t Target) check(c *ir.Context) error {
+	var dialects []string
+	for _, d := range c.Registry().Dialects() {
+		dialects = append(dialects, d.Name)
+	}
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		if err := c.Registry().CheckOpName(key); err != nil {
+			return fmt.Errorf("the conversion's target: %w", err)
+		}
+		// A target may well name a dialect that is not registered, and short names are near each other.
+		if near := ir.Nearest(key, slices.Values(dialects)); near != "" && near != key && len(near) > 4 && !c.AllowUnregistered {
+			return fmt.Errorf("the conversion's target: unknown dialect %q; did you mean %q?", key, near)
+		}
+	}
+	return nil
+}
 
 // rule returns the entry that covers the named op, or nil.
 func (t Target) rule(op string) Legality {

@@ -11,6 +11,7 @@ import (
 // CSE replaces each op in root that has no effects by one that dominates it and has the
 // same name, operands, attributes, types and regions, and erases those that are
 // unused. Discardable attributes count, so values whose shardings differ stay apart.
+// An op that only reads is merged within its block, if nothing in between may write.
 //
 // Ops are not merged across the boundary of an isolated or unregistered op.
 func CSE(ctx context.Context, root ir.Op) error {
@@ -29,14 +30,19 @@ type cse struct {
 	newest map[uint64]int32
 	floor  int32
 
-	// place numbers each value by its position in its block. Unlike its id, that
+	// place numbers each value by its position in its region. Unlike its id, that
 	// is the same in two copies of a region, so their hashes agree.
-	place table[uint32]
+	place  table[uint32]
+	places uint32
+
+	// epoch changes at each block, and at each op that may change memory.
+	epoch int
 }
 
 type sighting struct {
 	op    ir.Op
 	hash  uint64
+	epoch int // 0 if it reads no memory
 	older int32
 }
 
@@ -51,7 +57,9 @@ func (c *cse) regions(op ir.Op) (hash uint64, err error) {
 		defer func(floor int32) { c.floor = floor }(c.floor)
 		c.floor = int32(len(c.seen))
 	}
+	defer func(places uint32) { c.places = places }(c.places)
 	for i := range op.NumRegions() {
+		c.places = 0
 		r := op.Region(i)
 		if r.NumBlocks() == 0 {
 			continue
@@ -76,8 +84,9 @@ func (c *cse) dominated(r ir.Region, tree [][]int, index int, hash uint64) (uint
 }
 
 func (c *cse) block(b ir.Block, hash uint64) (uint64, error) {
-	var places uint32
-	number := func(v ir.Value) { places++; *c.place.at(v.ID()) = places }
+	number := func(v ir.Value) { c.places++; *c.place.at(v.ID()) = c.places }
+	c.epoch++
+	epoch := c.epoch
 	for i := range b.NumArgs() {
 		number(b.Arg(i))
 	}
@@ -92,8 +101,11 @@ func (c *cse) block(b ir.Block, hash uint64) (uint64, error) {
 				return 0, err
 			}
 		}
-		own := c.hash(op, inner)
-		if c.simplify(op, own) {
+		own, effects := c.hash(op, inner), op.Effects()
+		if effects&(ir.Writes|ir.Frees) != 0 {
+			c.epoch++
+			epoch = c.epoch
+		} else if c.simplify(op, own, effects, epoch) {
 			continue
 		}
 		hash = mix(hash, int(own>>32^own))
@@ -116,8 +128,8 @@ func (c *cse) hash(op ir.Op, inner uint64) uint64 {
 }
 
 // simplify erases op and reports true, or else records it if it may stand for later ops.
-func (c *cse) simplify(op ir.Op, hash uint64) bool {
-	if op.Is(ir.Terminator|ir.Symbol) || op.HasEffects() {
+func (c *cse) simplify(op ir.Op, hash uint64, effects ir.Effects, epoch int) bool {
+	if op.Is(ir.Terminator | ir.Symbol) {
 		return false
 	}
 	if !op.Used() {
@@ -125,9 +137,15 @@ func (c *cse) simplify(op ir.Op, hash uint64) bool {
 		op.Erase()
 		return true
 	}
+	if effects&ir.Allocates != 0 {
+		return false
+	} else if effects == 0 {
+		epoch = 0
+	}
+	hash = mix(hash, epoch)
 	newest := c.newest[hash]
 	for i := newest; i != 0 && i >= c.floor; i = c.seen[i].older {
-		if twin := c.seen[i].op; equivalent(twin, op) {
+		if twin := c.seen[i].op; c.seen[i].epoch == epoch && equivalent(twin, op) {
 			c.trace.report(op.Module(), "cse", op.Name(), op.Loc())
 			for j := range op.NumResults() {
 				op.Result(j).ReplaceUses(twin.Result(j))
@@ -137,7 +155,7 @@ func (c *cse) simplify(op ir.Op, hash uint64) bool {
 		}
 	}
 	c.newest[hash] = int32(len(c.seen))
-	c.seen = append(c.seen, sighting{op, hash, newest})
+	c.seen = append(c.seen, sighting{op, hash, epoch, newest})
 	return false
 }
 

@@ -1,5 +1,6 @@
 // Package rewrite changes IR by patterns, and holds the transformations that
-// need no knowledge of any dialect: [CSE], [Inline] and [SymbolDCE].
+// need no knowledge of any dialect: [CSE], [Inline], [SymbolDCE], [HoistInvariants],
+// [ReconcileCasts] and [Link].
 //
 // A [Pattern] is a function on one op. It decides first: it either declines,
 // having changed nothing, or makes its whole change. Nothing is rolled back, so

@@ -35,19 +35,30 @@ func (g *greedy) fold(op ir.Op) (bool, error) {
 
 type constantKey struct{ block, kind, props, attrs, typ int }
 
-func keyOfConstant(op ir.Op) constantKey {
-	return constantKey{op.Block().ID(), op.Kind(), op.Props().ID(), op.Attrs().ID(), op.Result(0).Type().ID()}
+// home is the block that a constant belongs at the start of.
+func (g *greedy) home(op ir.Op) ir.Block {
+	if !op.Is(ir.Hoisted) {
+		return op.Block()
+	}
+	for parent := op.Parent(); parent != g.root && !parent.Is(ir.Isolated|ir.Unregistered); parent = op.Parent() {
+		op = parent
+	}
+	return op.Block().Region().Entry()
 }
 
-// mergeConstant replaces op by an equal constant of its block and reports true,
+func (g *greedy) keyOfConstant(op ir.Op) constantKey {
+	return constantKey{g.home(op).ID(), op.Kind(), op.Props().ID(), op.Attrs().ID(), op.Result(0).Type().ID()}
+}
+
+// mergeConstant replaces op by an equal constant of its home and reports true,
 // or else moves it to where it can stand for all later ones.
 func (g *greedy) mergeConstant(op ir.Op) bool {
 	if op.NumResults() != 1 || op.NumOperands() != 0 || op.NumRegions() != 0 {
 		return false
 	}
-	key := keyOfConstant(op)
+	key := g.keyOfConstant(op)
 	// A pattern may have erased, changed or moved the one on record.
-	if twin := g.constants[key]; twin != op && twin.Valid() && keyOfConstant(twin) == key {
+	if twin := g.constants[key]; twin != op && twin.Valid() && g.keyOfConstant(twin) == key {
 		g.hoist(twin)
 		op.ReplaceWith(twin.Result(0))
 		return true
@@ -58,10 +69,10 @@ func (g *greedy) mergeConstant(op ir.Op) bool {
 	return false
 }
 
-// hoist makes a constant one of those that start its block.
+// hoist makes a constant one of those that start its home.
 func (g *greedy) hoist(op ir.Op) {
-	if prev := op.Prev(); prev.Valid() && !g.state.at(prev.ID()).hoisted {
-		op.MoveTo(ir.AtStart(op.Block()))
+	if prev, home := op.Prev(), g.home(op); home != op.Block() || prev.Valid() && !g.state.at(prev.ID()).hoisted {
+		op.MoveTo(ir.AtStart(home))
 	}
 	g.state.at(op.ID()).hoisted = true
 }

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,11 +13,20 @@ import (
 type GreedyOptions struct {
 	// NoFold leaves the ops' Fold hooks unused and equal constants unmerged.
 	NoFold bool
-	// KeepDead keeps unused ops that have no effects.
+	// KeepDead keeps unused ops that could be erased.
 	KeepDead bool
+	// KeepBlocks leaves blocks, and the values that branches and regions pass on, as they are.
+	KeepBlocks bool
+	// BottomUp starts each sweep at the last op.
+	BottomUp bool
+	// Sweeps, if not 0, is the most passes over the ops. If the last still changes something, the error is [ErrUnsettled].
+	Sweeps int
 	// Budget is the most rewrites that may happen. If 0, it is 10,000 plus 16 for each op.
 	Budget int
 }
+
+// ErrUnsettled says that [Greedy] ran out of sweeps. The module is valid, though more could be rewritten.
+var ErrUnsettled = errors.New("rewriting has not settled in the sweeps that were allowed")
 
 // Greedy folds the ops nested in root, erases the dead ones and applies the
 // patterns, until nothing changes. If the budget runs out first, the error names
@@ -24,28 +34,59 @@ type GreedyOptions struct {
 //
 // An op with discardable attributes, such as a sharding, folds only to the result
 // of an op with the same ones, so that none is lost. Equal constants of one block
-// become one, at its start.
+// become one, at its start. Blocks that nothing reaches go, as do needless jumps and
+// the values that branches and regions only pass around.
 func Greedy(ctx context.Context, root ir.Op, set *Set, opts GreedyOptions) error {
 	m := root.Module()
 	g := &greedy{opts: opts, root: root, matcher: NewMatcher(ctx, m, set), constants: map[constantKey]ir.Op{}}
+	if g.matcher.err != nil {
+		return g.matcher.err
+	}
 	g.outer = m.SetListener(g)
 	defer m.SetListener(g.outer)
 	// The worklist follows changes two ops far. A pattern may look further, so only
 	// a sweep without any rewrite shows that the end is reached.
-	for {
+	for sweep := 1; ; sweep++ {
 		before := g.rewrites
-		g.pushTree(root)
+		if g.pushTree(root); opts.BottomUp {
+			slices.Reverse(g.queue)
+		}
 		if g.opts.Budget == 0 {
 			g.opts.Budget = 10_000 + 16*len(g.queue)
 		}
 		if err := g.drain(); err != nil {
 			return err
 		}
+		if g.branches && !opts.KeepBlocks && g.simplifyFlow() {
+			g.erased = true
+		}
 		if g.rewrites == before && !g.erased {
 			return nil
+		} else if sweep == opts.Sweeps {
+			return ErrUnsettled
 		}
 		g.erased = false
 	}
+}
+
+// simplifyFlow reports whether it changed anything.
+func (g *greedy) simplifyFlow() (changed bool) {
+	// The next sweep visits every op anyway.
+	m := g.root.Module()
+	defer m.SetListener(m.SetListener(g.outer))
+	for op := range g.root.Walk() {
+		for i := range op.NumRegions() {
+			if r := op.Region(i); r.NumBlocks() > 1 && simplifyBlocks(r) {
+				g.matcher.report("simplify-blocks", op.Name(), op.Loc())
+				changed = true
+			}
+		}
+	}
+	if !g.opts.KeepDead && eraseDeadValues(g.root) {
+		g.matcher.report("erase-dead-values", g.root.Name(), g.root.Loc())
+		changed = true
+	}
+	return changed
 }
 
 type greedy struct {
@@ -60,6 +101,7 @@ type greedy struct {
 
 	edits    int        // notices from the module
 	erased   bool       // whether this sweep dropped a dead op or a twin constant
+	branches bool       // whether an op with an [ir.Edge] or several blocks has been seen
 	rewrites int        // what counts against the budget
 	recent   [32]string // the names of the last rewrites
 }
@@ -138,9 +180,7 @@ func (g *greedy) visit(op ir.Op) error {
 }
 
 // isDead reports whether erasing op would change nothing that can be observed.
-func isDead(op ir.Op) bool {
-	return !op.Used() && !op.Is(ir.Terminator|ir.Symbol) && !op.HasEffects()
-}
+func isDead(op ir.Op) bool { return !op.Used() && op.Erasable() }
 
 func (g *greedy) spend(pattern, op string, loc ir.Loc) error {
 	g.recent[g.rewrites%len(g.recent)] = pattern
@@ -162,6 +202,9 @@ func (g *greedy) push(op ir.Op) {
 func (g *greedy) pushTree(op ir.Op) {
 	for inner := range op.Walk() {
 		g.push(inner)
+		for i := 0; !g.branches && i < inner.NumRegions(); i++ {
+			g.branches = inner.Def().Flow != nil || inner.Region(i).NumBlocks() > 1
+		}
 	}
 }
 

@@ -30,12 +30,25 @@ const maxCallSites = 100
 
 // Inline replaces each func.call in root by the body of its function, and erases
 // the private functions that are no longer needed. Calls remain where the function
-// is recursive, is only declared, has several blocks, or is marked no_inline.
+// is recursive, is only declared or is marked no_inline. A function of several blocks
+// needs a dialect with a [Jump], and a call in a region that may have several too.
 //
-// It refuses, before it changes anything, to create more than [ir.MaxExpansion] ops
+// It refuses, before it does so, to create more than [ir.MaxExpansion] ops
 // or to nest them deeper than [ir.MaxNesting].
 func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
 	in := &inliner{InlineOptions: opts, cancel: canceller{ctx: ctx}, trace: traceOf(ctx)}
+	if err := in.run(ctx, root); err != nil || !in.sawBlocks {
+		return err
+	}
+	// Only now is it known in which region each of the other calls ends up.
+	for jump := range ir.Extensions[Jump](root.Context().Registry()) {
+		in.funcs, in.jump = table[funcInfo]{}, jump
+		return in.run(ctx, root)
+	}
+	return nil
+}
+
+func (in *inliner) run(ctx context.Context, root ir.Op) error {
 	var calls []ir.Op
 	for op := range root.Walk() {
 		if in.target(op).Valid() {
@@ -48,7 +61,7 @@ func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
 	// Only the functions that stay are expanded, top down. Going bottom up would
 	// copy the end of a chain of calls once for each link.
 	l := liveness{dissolves: in.callee, optional: func(op ir.Op) bool {
-		return op.Name() == fn.FuncOp{}.OpName() && isPrivate(op) && (opts.KeepUnused == nil || !opts.KeepUnused(op))
+		return op.Name() == fn.FuncOp{}.OpName() && isPrivate(op) && (in.InlineOptions.KeepUnused == nil || !opts.KeepUnused(op))
 	}}
 	if err := l.find(ctx, root); err != nil {
 		return err
@@ -73,12 +86,24 @@ func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
 		}
 		staying = append(staying, call)
 	}
-	for _, call := range staying {
-		if err := in.replace(call, 0); err != nil {
+	if err := in.replaceAll(staying, 0); err != nil {
+		return err
+	}
+	l.eraseDead(in.trace)
+	return nil
+}
+
+func (in *inliner) replaceAll(calls []ir.Op, depth int) error {
+	replace := in.replace
+	if in.jump != nil {
+		replace = in.splice
+		slices.Reverse(calls) // so that each split moves few ops
+	}
+	for _, call := range calls {
+		if err := replace(call, depth); err != nil {
 			return err
 		}
 	}
-	l.eraseDead(in.trace)
 	return nil
 }
 
@@ -87,6 +112,9 @@ type inliner struct {
 	cancel canceller
 	trace  tracer
 	funcs  table[funcInfo]
+	// Functions of one block are inlined while jump is nil, and the others afterwards.
+	jump      Jump
+	sawBlocks bool
 }
 
 type funcInfo struct {
@@ -99,7 +127,7 @@ type funcInfo struct {
 // target returns the function that op calls, if nothing but recursion can keep it from being inlined.
 func (in *inliner) target(op ir.Op) ir.Op {
 	call, ok := ir.As[fn.CallOp](op)
-	if !ok || !in.canDissolve(op) {
+	if !ok || !in.canDissolve(op) || in.jump != nil && !takesBlocks(op.Parent()) {
 		return ir.Op{}
 	}
 	f := call.Callee()
@@ -109,7 +137,9 @@ func (in *inliner) target(op ir.Op) ir.Op {
 	info := in.funcs.at(f.ID())
 	if !info.checked {
 		info.checked = true
-		info.suitable = f.Region(0).NumBlocks() == 1 && returns(f) && in.canDissolve(f.Op)
+		blocks := f.Region(0).NumBlocks()
+		in.sawBlocks = in.sawBlocks || blocks > 1
+		info.suitable = (in.jump == nil && blocks == 1 && returns(f) || in.jump != nil && blocks > 1 && leavesByReturns(f)) && in.canDissolve(f.Op)
 	}
 	if !info.suitable {
 		return ir.Op{}
@@ -226,12 +256,16 @@ func (in *inliner) expand(b *ir.Builder, call ir.Op, args []ir.Value, depth int)
 	}
 	b.Loc = site
 	results := operands(body.Last())
+	in.carryResults(b, call, f, results)
+	return results
+}
+
+func (in *inliner) carryResults(b *ir.Builder, call, f ir.Op, results []ir.Value) {
 	in.carryParams(b, f, "res_attrs", results)
 	in.carryParams(b, call, "res_attrs", results)
 	for i := range results {
 		in.carry(b, call.Attrs(), results, i)
 	}
-	return results
 }
 
 func (in *inliner) carryParams(b *ir.Builder, op ir.Op, name string, values []ir.Value) {

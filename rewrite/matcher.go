@@ -16,6 +16,7 @@ type Matcher struct {
 	declined []attempt
 	trace    tracer
 	cancel   canceller
+	err      error
 }
 
 type candidates struct {
@@ -30,13 +31,18 @@ type attempt struct {
 
 // NewMatcher returns a matcher for the ops of m, which obeys ctx and its trace.
 func NewMatcher(ctx context.Context, m *ir.Module, set *Set) *Matcher {
-	return &Matcher{set: set, rw: Rewriter{ir.NewBuilder(ir.AtEnd(m.Body()), ir.Loc{})}, trace: traceOf(ctx), cancel: canceller{ctx: ctx}}
+	return &Matcher{set: set, err: set.check(m.Context()), rw: Rewriter{ir.NewBuilder(ir.AtEnd(m.Body()), ir.Loc{})}, trace: traceOf(ctx), cancel: canceller{ctx: ctx}}
 }
+
+// Err says which pattern names an op that does not exist, if one does. Apply then fails too.
+func (mt *Matcher) Err() error { return mt.err }
 
 // Apply tries the patterns for op until one applies, and returns its name. ok is
 // false if all declined. A pattern's error is placed at op unless it has a place.
 func (mt *Matcher) Apply(op ir.Op) (pattern string, ok bool, err error) {
-	if err := mt.cancel.check(); err != nil {
+	if mt.err != nil {
+		return "", false, mt.err
+	} else if err := mt.cancel.check(); err != nil {
 		return "", false, err
 	}
 	mt.declined = mt.declined[:0]
@@ -105,6 +111,9 @@ func (c *canceller) check() error {
 // outer ops first. It does not visit new ops, fold, or erase dead code.
 func Walk(ctx context.Context, root ir.Op, set *Set) error {
 	mt := NewMatcher(ctx, root.Module(), set)
+	if mt.err != nil {
+		return mt.err
+	}
 	// The ops are listed first, since a pattern may move those that follow it.
 	var ops []ir.Op
 	for op := range root.Walk() {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 )
@@ -12,7 +14,8 @@ import (
 type Pattern struct {
 	// Name appears in traces and errors.
 	Name string
-	// Op is the name of the ops to try, or "" for all.
+	// Op is the name of the ops to try, or "" for all. A driver refuses one that its
+	// dialect lacks. If the dialect is not registered, the pattern is never tried.
 	Op string
 	// Benefit orders the patterns for one op, highest first. Among equals, those
 	// that name the op come first, in the order given.
@@ -59,16 +62,34 @@ func (rw *Rewriter) Replace(op ir.Op, values ...ir.Value) {
 
 // A Set is a frozen collection of patterns, indexed by op. A nil Set is empty.
 type Set struct {
-	byOp map[string][]*Pattern
+	byOp    map[string][]*Pattern
+	all     []*Pattern
+	checked atomic.Pointer[ir.Registry] // the last one that knew all its ops
 }
 
 // NewSet returns the set of the given patterns.
 func NewSet(patterns ...Pattern) *Set {
 	s := &Set{byOp: map[string][]*Pattern{}}
 	for _, p := range patterns {
-		s.byOp[p.Op] = append(s.byOp[p.Op], &p)
+		s.byOp[p.Op], s.all = append(s.byOp[p.Op], &p), append(s.all, &p)
 	}
 	return s
+}
+
+// check refuses a pattern that could never match, for a slip in its op's name.
+func (s *Set) check(c *ir.Context) error {
+	if s == nil || s.checked.Load() == c.Registry() {
+		return nil
+	}
+	for _, p := range s.all {
+		if err := c.Registry().CheckOpName(p.Op); err != nil {
+			return fmt.Errorf("pattern %q: %w", p.Name, err)
+		} else if p.Op != "" && !strings.Contains(p.Op, ".") && !c.AllowUnregistered {
+			return fmt.Errorf("pattern %q: op %q needs the name of its dialect in front", p.Name, p.Op)
+		}
+	}
+	s.checked.Store(c.Registry())
+	return nil
 }
 
 // candidates lists the patterns for the named op, in the order to try them.

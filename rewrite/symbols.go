@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"context"
-	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 )
@@ -123,74 +122,27 @@ func (l *liveness) attr(a ir.Attr, table ir.Op) {
 		return
 	}
 	*last = table
-	switch a := a.(type) {
-	case *ir.DictAttr:
-		for _, e := range a.Entries() {
-			l.attr(e.Value, table)
+	ref, ok := a.(*ir.SymbolRefAttr)
+	if !ok {
+		for _, part := range ir.References(a) {
+			l.attr(part, table)
 		}
-	case *ir.ArrayAttr:
-		for _, e := range a.Elems() {
-			l.attr(e, table)
+		return
+	}
+	for _, name := range append([]string{ref.Name()}, ref.Nested()...) {
+		if !table.Is(ir.SymbolTable) {
+			break
 		}
-	case *ir.SymbolRefAttr:
-		for _, name := range append([]string{a.Name()}, a.Nested()...) {
-			if !table.Is(ir.SymbolTable) {
-				break
-			}
-			if table = table.LookupSymbol(name); table.Valid() {
-				l.state.at(table.ID()).live = true
-				l.scan(table)
-			}
+		if table = table.LookupSymbol(name); table.Valid() {
+			l.state.at(table.ID()).live = true
+			l.scan(table)
 		}
-	case *ir.DenseAttr, *ir.DenseArrayAttr, *ir.ResourceAttr, *ir.StringAttr, *ir.LocAttr: // large, and without references
-	default:
-		l.text(a.String(), table)
 	}
 }
 
 func (l *liveness) typ(t ir.Type, table ir.Op) {
 	if last := l.lastTypeTable.at(t.ID()); *last != table && table.Valid() {
 		*last = table
-		l.text(t.String(), table)
+		l.attr(table.Context().TypeAttr(t), table)
 	}
-}
-
-// text finds the references in a printed form. That needs no help from dialects,
-// so it also serves attributes of unregistered ones.
-func (l *liveness) text(s string, table ir.Op) {
-	for i := 0; i < len(s); {
-		switch s[i] {
-		case '"':
-			i = endOfString(s, i)
-		case '@':
-			end := endOfName(s, i+1)
-			for strings.HasPrefix(s[end:], "::@") {
-				end = endOfName(s, end+3)
-			}
-			if ref, err := table.Context().ParseAttr(s[i:end]); err == nil {
-				l.attr(ref, table)
-			}
-			i = end
-		default:
-			i++
-		}
-	}
-}
-
-func endOfString(s string, quote int) int {
-	for i := quote + 1; i < len(s); i++ {
-		if s[i] == '"' {
-			return i + 1
-		} else if s[i] == '\\' {
-			i++
-		}
-	}
-	return len(s)
-}
-
-func endOfName(s string, start int) int {
-	if strings.HasPrefix(s[start:], `"`) {
-		return endOfString(s, start)
-	}
-	return len(s) - len(strings.TrimLeft(s[start:], "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$."))
 }

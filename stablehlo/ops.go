@@ -237,7 +237,7 @@ func (k *kinds) indexingOps() []*ir.OpDef {
 		Operands: values{input, one("start_indices", indices)}, Results: k.result,
 		Props: props{gatherDims, required("slice_sizes", k.ints), sorted}, Infer: inferOne(GatherOp.infer), ResultRule: spec.Rule("C22", "C23"),
 	}, {
-		Name: "scatter", Summary: "the inputs with updates combined in, at indices from a tensor", Traits: pure,
+		Name: "scatter", Summary: "the inputs with updates combined in, at indices from a tensor", Traits: pure | ir.EqualGroups,
 		Operands: values{many("inputs", k.tensor), one("scatter_indices", (spec.Int | spec.Index).Ranked()), many("updates", k.tensor)},
 		Results:  values{many("results", k.tensor)}, Regions: regions{{Name: "update_computation"}},
 		Props: props{required("scatter_dimension_numbers", ir.KindOf[*Attr[ScatterDims]]("#stablehlo.scatter")),

@@ -14,11 +14,11 @@ func (k *kinds) reductionOps() []*ir.OpDef {
 		Operands: values{inputs}, Results: k.result, Props: dimensions, Regions: regions{{Name: "computation"}},
 		Infer: inferOne(MapOp.infer), ResultRule: spec.Rule("C1", "C4"),
 	}, {
-		Name: "reduce", Summary: "elements combined along some dimensions", Traits: pure,
+		Name: "reduce", Summary: "elements combined along some dimensions", Traits: pure | ir.EqualGroups,
 		Operands: values{inputs, inits}, Results: results, Props: dimensions, Regions: regions{{Name: "body"}},
 		Parse: parseReduce, Print: printReduce, Infer: inferAll(ReduceOp.infer), ResultRule: spec.Rule("C7", "C8"),
 	}, {
-		Name: "reduce_window", Summary: "the elements of each window combined", Traits: pure,
+		Name: "reduce_window", Summary: "the elements of each window combined", Traits: pure | ir.EqualGroups,
 		Operands: values{inputs, inits}, Results: results, Regions: regions{{Name: "body"}},
 		Props: props{required("window_dimensions", k.ints), strides, optional("base_dilations", k.ints), optional("window_dilations", k.ints), padding},
 		Infer: inferAll(ReduceWindowOp.infer), ResultRule: spec.Rule("C14", "C15", "C16"),

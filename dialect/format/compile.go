@@ -17,8 +17,8 @@ type compiler struct {
 	directives map[string]Directive
 	err        error
 
-	hasDict    bool
-	hasRegions []bool
+	hasDict, hasProps bool
+	hasRegions        []bool
 	// What was last printed decides whether a space comes next.
 	afterOpener, afterPunctuation bool
 }
@@ -28,11 +28,27 @@ func compile(def *ir.OpDef, directives map[string]Directive) (*format, error) {
 	f.hasValues, f.hasTypes = make([]bool, f.firstResult()), make([]bool, f.allResults()+1)
 	c := compiler{format: f, rest: def.Format, directives: directives, hasRegions: make([]bool, len(def.Regions)+1)}
 	f.elements = c.sequence(nil)
-	if c.accept(")") {
-		c.failf("a ')' closes nothing")
+	if c.accept(")") || c.accept("|") {
+		c.failf("a ')' closes nothing, or a '|' is outside an oilist")
 	}
 	if c.err != nil {
 		return nil, c.err
+	}
+	if operands, _ := def.Segmented(); !f.hasValues[f.allOperands()] {
+		if f.countsOperands = operands || def.Traits&ir.EqualGroups != 0; operands {
+			f.named = append(f.named, ir.OperandSegmentsAttr)
+		}
+	}
+	if _, results := def.Segmented(); !f.hasTypes[f.allResults()] && slices.Contains(f.hasTypes[f.firstResult():], true) {
+		if f.countsResults = results || def.Traits&ir.EqualGroups != 0; results {
+			f.named = append(f.named, ir.ResultSegmentsAttr)
+		}
+	}
+	if f.notAttrs = f.named; c.hasProps {
+		f.notAttrs = []string{ir.OperandSegmentsAttr, ir.ResultSegmentsAttr}
+		for _, prop := range def.Props {
+			f.notAttrs = append(f.notAttrs, prop.Name)
+		}
 	}
 	return f, c.checkComplete()
 }
@@ -71,9 +87,9 @@ func (c *compiler) word() string {
 	return word
 }
 
-// sequence reads elements up to a ')' or the end. It stores a term marked with ^ in anchor.
+// sequence reads elements up to a ')', a '|' or the end. It stores a term marked with ^ in anchor.
 func (c *compiler) sequence(anchor *[]term) (elements []element) {
-	for !c.peek(")") && c.rest != "" {
+	for !c.peek(")") && !c.peek("|") && c.rest != "" {
 		e := c.element()
 		if c.accept("^") {
 			if anchor == nil || *anchor != nil || len(e.terms) == 0 {
@@ -98,6 +114,11 @@ func (c *compiler) element() element {
 		return c.literal()
 	case c.accept("("):
 		return c.group()
+	case c.accept("oilist"):
+		return c.oilist()
+	case c.accept("prop-dict"):
+		c.hasProps, c.afterPunctuation = true, false
+		return element{kind: propDict}
 	case c.accept("attr-dict"):
 		e := element{kind: attrDict}
 		if c.accept("-with-keyword") {
@@ -163,12 +184,50 @@ func (c *compiler) group() element {
 		c.expect(")")
 	}
 	c.expect("?")
+	c.markFlags(e.then)
 	if e.terms == nil {
 		c.failf("an optional group needs a ^ anchor")
 	} else if first := e.firstRead(); first.kind != literal && (first.kind != variable || first.terms[0].typeOf || first.terms[0].kind == propTerm) {
 		c.failf("an optional group must start with a literal, an operand or a region")
 	}
 	return e
+}
+
+func (c *compiler) oilist() element {
+	e := element{kind: oilist}
+	c.expect("(")
+	for more := true; more; more = c.accept("|") {
+		c.afterOpener, c.afterPunctuation = false, false
+		clause := element{kind: optional, then: c.sequence(nil)}
+		for _, part := range clause.then {
+			clause.terms = append(clause.terms, part.terms...)
+		}
+		if len(clause.terms) == 0 || clause.then[0].kind != literal {
+			c.failf("each clause of an oilist needs a keyword and then a variable")
+		}
+		for _, t := range clause.terms {
+			if prop := c.def.Prop(t.name); t.kind == propTerm && prop != nil && !prop.Optional && prop.Default == "" ||
+				t.kind <= resultTerm && !t.variadic && !t.optional {
+				c.failf("%s is in an oilist, so it must be optional or variadic", t.name)
+			}
+		}
+		c.markFlags(clause.then)
+		e.then = append(e.then, clause)
+	}
+	c.expect(")")
+	c.afterOpener, c.afterPunctuation = false, false
+	return e
+}
+
+// markFlags finds the unit properties of a group or clause.
+func (c *compiler) markFlags(elements []element) {
+	for i := 1; i < len(elements); i++ {
+		if e := &elements[i]; e.kind == variable {
+			if k := e.terms[0].attrKind; k != nil && k.Parse == nil && k.Match(&ir.UnitAttr{}) && !k.Match(&ir.BoolAttr{}) {
+				e.terms[0].flag, e.space = true, false
+			}
+		}
+	}
 }
 
 // firstRead is the element of an optional group whose presence in the text decides it.
@@ -231,10 +290,10 @@ func (c *compiler) variable() term {
 	name := c.word()
 	named := func(d ir.ValueDef) bool { return d.Name == name }
 	if i := slices.IndexFunc(def.Operands, named); i >= 0 {
-		return term{kind: operandTerm, name: name, index: i, slot: i, variadic: def.Operands[i].Variadic}
+		return term{kind: operandTerm, name: name, index: i, slot: i, variadic: def.Operands[i].Variadic, optional: def.Operands[i].Optional}
 	}
 	if i := slices.IndexFunc(def.Results, named); i >= 0 {
-		return term{kind: resultTerm, name: name, index: i, slot: c.firstResult() + i, variadic: def.Results[i].Variadic}
+		return term{kind: resultTerm, name: name, index: i, slot: c.firstResult() + i, variadic: def.Results[i].Variadic, optional: def.Results[i].Optional}
 	}
 	if i := slices.IndexFunc(def.Regions, func(d ir.RegionDef) bool { return d.Name == name }); i >= 0 {
 		return term{kind: regionTerm, name: name, index: i, variadic: def.Regions[i].Variadic}
@@ -264,7 +323,7 @@ func (c *compiler) checkComplete() error {
 	sameTypes := def.Traits&ir.SameTypes != 0 && slices.Contains(c.hasTypes, true)
 	for i, d := range def.Results {
 		inferred := def.Infer != nil && !slices.Contains(c.hasTypes[c.firstResult():], true)
-		if !c.hasTypes[c.firstResult()+i] && !c.hasTypes[c.allResults()] && !inferred && (!sameTypes || d.Variadic) {
+		if !c.hasTypes[c.firstResult()+i] && !c.hasTypes[c.allResults()] && !inferred && (!sameTypes || d.Variadic || d.Optional) {
 			return fmt.Errorf("the type of result %s is neither given nor inferred", d.Name)
 		}
 	}

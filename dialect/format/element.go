@@ -6,7 +6,10 @@ import "github.com/shardwright/shardwright/dialect/ir"
 type format struct {
 	def      *ir.OpDef
 	elements []element
-	named    []string // the properties that attr-dict leaves out
+	named    []string // the properties that the format spells, or implies
+	notAttrs []string // what attr-dict leaves out
+	// Whether the text tells the size of each group of operands, and of results, where that can be lost.
+	countsOperands, countsResults bool
 	// Which terms the format has, by slot.
 	hasValues, hasTypes []bool
 }
@@ -22,13 +25,15 @@ const (
 	successors
 	custom
 	optional
+	propDict
+	oilist // its clauses are optional groups, in then
 )
 
 type element struct {
 	kind  elementKind
 	space bool   // whether a space is printed before it
 	text  string // of a literal or whitespace; the keyword of attr-dict
-	terms []term // for an optional group, its anchor
+	terms []term // for an optional group, its anchor; for a clause, all of its terms
 
 	directive       Directive
 	then, otherwise []element
@@ -50,6 +55,8 @@ type term struct {
 	index    int  // in the OpDef's list of that kind; its length means all of them
 	slot     int  // for operands and results: where a reading keeps them
 	variadic bool // it may stand for any number
+	optional bool // it stands for at most one
+	flag     bool // it is a unit property that a keyword implies
 	typeOf   bool // it stands for the types of the values
 	attrKind *ir.AttrKind
 }
@@ -89,7 +96,16 @@ func (t *term) types(op ir.Op, types []ir.Type) []ir.Type {
 	return types
 }
 
-// present decides an optional group that t anchors.
+// present decides an optional group or a clause.
+func (e *element) present(op ir.Op) bool {
+	for i := range e.terms {
+		if e.terms[i].present(op) {
+			return true
+		}
+	}
+	return false
+}
+
 func (t *term) present(op ir.Op) bool {
 	if t.kind == propTerm {
 		return !op.IsDefault(t.name)

@@ -10,12 +10,15 @@
 //	successors               all the blocks that the op may branch to
 //	attr-dict                the attributes that appear nowhere else; required
 //	attr-dict-with-keyword   the same after the word "attributes"
+//	prop-dict                <{...}> with the properties that appear nowhere else
 //	type(X)                  the types of X: a $name, operands or results
 //	functional-type(X, Y)    (types of X) -> types of Y
 //	custom<Name>(A, B)       a [Directive] on variables and type(...) terms
 //	(`to` $name^)?           a group that is present if its ^ anchor is
 //	(`to` $name^):(`none`)?  the same, with what stands there otherwise
+//	oilist(`a` $x | `b` $y)  clauses in any order, each at most once
 //
+// A property that can only be a unit has no text of its own after the keyword of a group or clause.
 // Operands whose type is left out take that of their value, or the op's one type
 // under [ir.SameTypes]. Result types that are left out are inferred.
 package format

@@ -19,10 +19,14 @@ func (f *format) print(p *ir.Printer, op ir.Op, elements []element) {
 			printTerm(p, op, &e.terms[0])
 		case attrDict:
 			if e.text == "" {
-				p.AttrDict(op, f.named...)
+				p.AttrDict(op, f.notAttrs...)
 			} else {
-				p.KeywordAttrDict(op, f.named...)
+				p.KeywordAttrDict(op, f.notAttrs...)
 			}
+		case propDict:
+			p.PropDict(op, f.named...)
+		case oilist:
+			f.print(p, op, e.then)
 		case functionalType:
 			var in, out [4]ir.Type
 			p.FuncType(e.terms[0].types(op, in[:0]), e.terms[1].types(op, out[:0]))
@@ -33,7 +37,7 @@ func (f *format) print(p *ir.Printer, op ir.Op, elements []element) {
 		case custom:
 			e.directive.Print(p, Args{op, e.terms})
 		case optional:
-			if e.terms[0].present(op) {
+			if e.present(op) {
 				f.print(p, op, e.then)
 			} else {
 				f.print(p, op, e.otherwise)
@@ -43,6 +47,9 @@ func (f *format) print(p *ir.Printer, op ir.Op, elements []element) {
 }
 
 func printTerm(p *ir.Printer, op ir.Op, t *term) {
+	if t.flag {
+		return
+	}
 	if t.kind == propTerm {
 		if a := op.Props().Get(t.name); t.attrKind != nil && t.attrKind.Print != nil {
 			t.attrKind.Print(p, a)

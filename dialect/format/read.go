@@ -67,6 +67,12 @@ func (r *reading) sequence(elements []element) {
 			r.term(&e.terms[0])
 		case attrDict:
 			r.attrDict(e.text != "")
+		case propDict:
+			if p.Accept("<") {
+				r.propDict()
+			}
+		case oilist:
+			r.oilist(e.then)
 		case functionalType:
 			in, out := &r.types[e.terms[0].slot], &r.types[e.terms[1].slot]
 			*in, *out = p.FuncType(*in, *out)
@@ -79,6 +85,31 @@ func (r *reading) sequence(elements []element) {
 		case optional:
 			r.group(e)
 		}
+	}
+}
+
+func (r *reading) propDict() {
+	pos := r.p.Pos()
+	for _, a := range r.p.Dict().Entries() {
+		if r.p.Context().Registry().Def(r.def.Name).Prop(a.Name) == nil {
+			r.p.FailAt(pos, "%s has no property %q", r.def.Name, a.Name)
+		}
+		r.s.Attrs = append(r.s.Attrs, a)
+	}
+	r.p.Expect(">")
+}
+
+func (r *reading) oilist(clauses []element) {
+	seen := make([]bool, len(clauses))
+	for {
+		i := slices.IndexFunc(clauses, func(c element) bool { return r.p.Peek(c.then[0].text) })
+		if i < 0 {
+			return
+		} else if seen[i] {
+			r.p.Failf("%s: the clause '%s' is given twice", r.def.Name, clauses[i].then[0].text)
+		}
+		seen[i] = true
+		r.sequence(clauses[i].then)
 	}
 }
 
@@ -99,14 +130,18 @@ func (r *reading) group(e *element) {
 func (r *reading) term(t *term) {
 	p := r.p
 	switch {
+	case t.flag:
+		r.s.Set(t.name, p.Context().UnitAttr())
 	case t.typeOf:
-		for more := !t.variadic || r.typesFollow(t); more; more = t.variadic && p.Accept(",") {
+		for more := !t.variadic && !t.optional || r.typesFollow(t); more; more = t.variadic && p.Accept(",") {
 			r.types[t.slot] = append(r.types[t.slot], p.Type())
 		}
 	case t.kind == operandTerm && t.variadic:
 		r.refs[t.slot] = p.Operands(r.refs[t.slot])
 	case t.kind == operandTerm:
-		r.refs[t.slot] = append(r.refs[t.slot], p.Operand())
+		if !t.optional || p.Peek("%") {
+			r.refs[t.slot] = append(r.refs[t.slot], p.Operand())
+		}
 	case t.kind == regionTerm:
 		for more := !t.variadic || p.Peek("{"); more; more = t.variadic && p.Accept(",") {
 			r.regions[t.index] = append(r.regions[t.index], p.Region(nil))
@@ -167,6 +202,9 @@ func (r *reading) sameType() ir.Type {
 
 func (r *reading) addOperands() {
 	all := r.allOperands()
+	if r.countsOperands {
+		r.s.OperandGroups = lengths(r.refs[:all])
+	}
 	if r.hasValues[all] || r.hasTypes[all] {
 		// The two lists do not come in the same groups, so each is made whole.
 		for i := range all {
@@ -178,6 +216,14 @@ func (r *reading) addOperands() {
 	for i := range all {
 		r.resolve(i, r.hasTypes[i])
 	}
+}
+
+func lengths[T any](lists [][]T) []int {
+	counts := make([]int, len(lists))
+	for i, list := range lists {
+		counts[i] = len(list)
+	}
+	return counts
 }
 
 func (r *reading) resolve(slot int, typed bool) {
@@ -200,12 +246,15 @@ func (r *reading) addResults(start ir.Pos) {
 		switch slot := r.firstResult() + i; {
 		case r.hasTypes[all]:
 		case !r.hasTypes[slot]:
-			r.types[all] = append(r.types[all], same)
-		case !d.Variadic && len(r.types[slot]) != 1:
+			r.types[slot], r.types[all] = append(r.types[slot], same), append(r.types[all], same)
+		case !d.Variadic && !d.Optional && len(r.types[slot]) != 1:
 			r.p.FailAt(start, "%s: result %s needs one type, not %d", r.def.Name, d.Name, len(r.types[slot]))
 		default:
 			r.types[all] = append(r.types[all], r.types[slot]...)
 		}
+	}
+	if r.countsResults {
+		r.s.ResultGroups = lengths(r.types[r.firstResult():all])
 	}
 	r.s.Types = append([]ir.Type{}, r.types[all]...) // not nil, which would ask for inference
 }

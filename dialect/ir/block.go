@@ -62,10 +62,13 @@ func (b Block) ArgTypes() []Type {
 // AddArg appends an argument.
 func (b Block) AddArg(t Type, loc Loc) Value {
 	d, id := b.data(), b.m.values.alloc(1)
-	*b.m.values.at(id) = valueData{typ: t.base().id, block: b.id, index: int32(len(d.args))}
+	*b.m.values.at(id) = valueData{typ: b.m.typeID(loc, t), block: b.id, index: int32(len(d.args))}
 	d.args = append(d.args, blockArg{id, loc})
 	return Value{b.m, id}
 }
+
+// SetArgLoc changes where argument i comes from.
+func (b Block) SetArgLoc(i int, loc Loc) { b.data().args[i].loc = loc }
 
 // SetArgs keeps only the given arguments of b, in the given order. The others must have no uses.
 func (b Block) SetArgs(keep []Value) {
@@ -106,7 +109,7 @@ func (b Block) MoveOpsTo(at InsertPoint) {
 
 // SplitBefore moves op and all that follow it to a new block just after b.
 func (b Block) SplitBefore(op Op) Block {
-	rest := b.m.newBlock()
+	rest := b.m.NewBlock()
 	b.Region().InsertBlock(b.index()+1, rest)
 	for op.Valid() {
 		next := op.Next()
@@ -134,7 +137,8 @@ func (b Block) detach() {
 	}
 }
 
-func (m *Module) newBlock() Block { return Block{m, m.blocks.alloc(1)} }
+// NewBlock returns an empty block that is in no region.
+func (m *Module) NewBlock() Block { return Block{m, m.blocks.alloc(1)} }
 
 // A Region is a handle to a list of blocks. The zero Region is none.
 type Region struct {
@@ -175,7 +179,7 @@ func (r Region) Entry() Block {
 
 // AddBlock appends a block with arguments of the given types.
 func (r Region) AddBlock(args []Type) Block {
-	b := r.m.newBlock()
+	b := r.m.NewBlock()
 	r.InsertBlock(r.NumBlocks(), b)
 	for _, t := range args {
 		b.AddArg(t, Loc{})
@@ -185,13 +189,38 @@ func (r Region) AddBlock(args []Type) Block {
 
 // InsertBlock takes b from its region, if it is in one, and makes it block i of r.
 func (r Region) InsertBlock(i int, b Block) {
+	if !r.m.same(b.m, "a block") {
+		return
+	}
 	b.detach()
 	r.data().blocks = slices.Insert(r.data().blocks, i, b.id)
 	b.data().region = r.id
 }
 
+// SetBlocks makes blocks those of r, in linear time. Each must be in r already or in
+// no region. Those of r that are left out are then in none, and keep their ops.
+func (r Region) SetBlocks(blocks []Block) {
+	for _, b := range blocks {
+		if !r.m.same(b.m, "a block") {
+			return
+		}
+	}
+	d := r.data()
+	for _, id := range d.blocks {
+		r.m.blocks.at(id).region = 0
+	}
+	d.blocks = collect(0, len(blocks), func(i int) int32 {
+		blocks[i].detach()
+		blocks[i].data().region = r.id
+		return blocks[i].id
+	})
+}
+
 // TakeBlocks moves all blocks of from to the end of r.
 func (r Region) TakeBlocks(from Region) {
+	if !r.m.same(from.m, "a region") {
+		return
+	}
 	blocks := from.data().blocks
 	from.data().blocks = nil
 	for _, id := range blocks {

@@ -17,6 +17,9 @@ type OpState struct {
 	// Regions give their blocks to the op's own regions, and are left empty.
 	Regions    []Region
 	Successors []Block
+	// OperandGroups and ResultGroups count the values for each entry of the row. An op
+	// with several variadic or optional groups needs them, or the property that they give.
+	OperandGroups, ResultGroups []int
 
 	// Props are the properties of an unregistered op: what its generic form has in <{...}>.
 	Props []NamedAttr
@@ -27,6 +30,11 @@ const WholeProps = ""
 
 // Set adds an attribute.
 func (s *OpState) Set(name string, value Attr) { s.Attrs = append(s.Attrs, NamedAttr{name, value}) }
+
+// AddGroup appends the operands for the next entry of the row.
+func (s *OpState) AddGroup(operands ...Value) {
+	s.Operands, s.OperandGroups = append(s.Operands, operands...), append(s.OperandGroups, len(operands))
+}
 
 // A Builder creates ops at a point, one after another. It keeps its first
 // error, so that a sequence of calls needs one check at its end.
@@ -83,6 +91,10 @@ func (b *Builder) Create(s OpState) Op {
 	case s.Types == nil && c.defs[kind].needsTypes():
 		b.Fail(errors.New(s.Name + ": the result type cannot be inferred, so it must be given"))
 	default:
+		if err := b.m.checkState(c.defs[kind], &s); err != nil {
+			b.Fail(err)
+			break
+		}
 		op := b.m.newOp(kind, &s, b.Loc)
 		op.data().block = b.At.block.id // so that Infer can look up symbols
 		err := op.addResults(s.Types)
@@ -94,12 +106,28 @@ func (b *Builder) Create(s OpState) Op {
 		op.link(b.At)
 		return op
 	}
-	return b.Create(OpState{Name: castName, Types: b.standIns(&s)})
+	return b.standIn(len(b.standIns(&s)))
+}
+
+func (b *Builder) standIn(results int) Op {
+	return b.Create(OpState{Name: castName, Types: slices.Repeat([]Type{b.m.ctx.NoneType()}, results)})
+}
+
+func (m *Module) checkState(def *OpDef, s *OpState) error {
+	given := func(a NamedAttr) bool { return a.Name == OperandSegmentsAttr }
+	if s.OperandGroups != nil || s.ResultGroups != nil {
+		if err := def.checkGroups(s); err != nil {
+			return err
+		}
+	} else if def.segmented(def.Operands) && !slices.ContainsFunc(s.Attrs, given) {
+		return errors.New(s.Name + ": nothing tells which operand belongs to which group; add them with OpState.AddGroup")
+	}
+	return m.checkOwners(s)
 }
 
 // needsTypes reports whether the op has a result whose type nothing infers.
 func (d *OpDef) needsTypes() bool {
-	return d.Infer == nil && d.Traits&SameTypes == 0 && slices.ContainsFunc(d.Results, func(r ValueDef) bool { return !r.Variadic })
+	return d.Infer == nil && d.Traits&SameTypes == 0 && slices.ContainsFunc(d.Results, func(r ValueDef) bool { return !r.varies() })
 }
 
 // standIns are enough types for callers to go on indexing the results of a failed op.
@@ -147,6 +175,12 @@ func (c *Context) splitAttrs(def *OpDef, s *OpState) (propsID, attrsID int32) {
 			attrs = append(attrs, a)
 		}
 	}
+	if s.OperandGroups != nil && def.segmented(def.Operands) {
+		props = append(props, NamedAttr{OperandSegmentsAttr, c.CountsAttr(s.OperandGroups)})
+	}
+	if s.ResultGroups != nil && def.segmented(def.Results) {
+		props = append(props, NamedAttr{ResultSegmentsAttr, c.CountsAttr(s.ResultGroups)})
+	}
 	propsID, attrsID = c.empty.id, c.empty.id
 	if len(props) > 0 {
 		propsID = c.DictAttr(props).id
@@ -191,6 +225,6 @@ func (op Op) setResults(types []Type) {
 	first := op.m.values.alloc(len(types))
 	op.data().results = span{first, int32(len(types))}
 	for i, t := range types {
-		*op.m.values.at(first + int32(i)) = valueData{typ: t.base().id, op: op.d.id, index: int32(i)}
+		*op.m.values.at(first + int32(i)) = valueData{typ: op.m.typeID(op.d.loc, t), op: op.d.id, index: int32(i)}
 	}
 }

@@ -40,7 +40,7 @@ func builtinDialect() *Dialect {
 			Operands: []ValueDef{{Name: "inputs", Variadic: true}},
 			Results:  []ValueDef{{Name: "outputs", Variadic: true}},
 			Traits:   Pure,
-			Parse:    parseCast, Print: printCast, Verify: verifyCast,
+			Parse:    parseCast, Print: printCast, Verify: verifyCast, Fold: foldCast,
 		},
 	}}
 }
@@ -98,4 +98,15 @@ func verifyCast(op Op) error {
 		return errors.New("needs at least one result")
 	}
 	return nil
+}
+
+func foldCast(op Op) (Value, Attr) {
+	if op.NumOperands() != 1 {
+		return Value{}, nil
+	}
+	v := op.Operand(0)
+	if def := v.Def(); v.Type() != op.Result(0).Type() && def.Name() == castName && def.NumOperands() == 1 && def.NumResults() == 1 {
+		v = def.Operand(0)
+	}
+	return v, nil // which counts only if it has the result's type
 }

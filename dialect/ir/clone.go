@@ -18,8 +18,11 @@ func (m Mapping) Of(v Value) Value {
 }
 
 // Clone inserts a deep copy of op, with its location, whose operands go through
-// mapping, which may be nil. op must belong to b's module.
+// mapping, which may be nil. An op of another module or Context is copied as by an [Importer].
 func (b *Builder) Clone(op Op, mapping Mapping) Op {
+	if op.m != b.m {
+		return NewImporter(b.m.ctx, nil).Clone(b, op, mapping)
+	}
 	c := b.m.startCloning(nil)
 	clone := c.op(op)
 	c.finish(mapping)
@@ -30,6 +33,10 @@ func (b *Builder) Clone(op Op, mapping Mapping) Op {
 // Repeat inserts a deep copy of op on other operands, which must have the types of
 // op's own. The copy and all in it have b's location. It is the fastest way to make an op.
 func (b *Builder) Repeat(op Op, operands ...Value) Op {
+	if op.m != b.m {
+		b.Fail(errors.New(op.Name() + ": the op to repeat belongs to another module; copy it with Clone"))
+		return b.standIn(op.NumResults())
+	}
 	alike := len(operands) == op.NumOperands()
 	for i, v := range operands {
 		alike = alike && v.m == b.m && v.data().typ == op.Operand(i).data().typ

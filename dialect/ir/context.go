@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -32,7 +33,7 @@ func NewRegistry(dialects ...*Dialect) *Registry {
 				panic(fmt.Sprintf("ir: op %q is registered twice", def.Name))
 			}
 			r.kinds[def.Name] = int32(len(r.defs))
-			r.defs = append(r.defs, def)
+			r.defs = append(r.defs, def.withCounts())
 		}
 	}
 	r.sorted = slices.SortedFunc(maps.Values(r.dialects), func(a, b *Dialect) int { return strings.Compare(a.Name, b.Name) })
@@ -74,10 +75,11 @@ type Context struct {
 	// AllowUnregistered admits ops, types and attributes of unknown dialects.
 	AllowUnregistered bool
 
-	reg      *Registry
-	defs     []*OpDef         // by kind: the registry's, then unregistered ones
-	unknown  map[string]int32 // the kinds of unregistered ops
-	defaults map[*PropDef]Attr
+	reg       *Registry
+	defs      []*OpDef         // by kind: the registry's, then unregistered ones
+	unknown   map[string]int32 // the kinds of unregistered ops
+	defaults  map[*PropDef]Attr
+	blobNames map[string]int // how many resources have each name
 
 	keys     keyTable
 	interned []printable // by the number of its key
@@ -100,12 +102,13 @@ type Context struct {
 // NewContext returns an empty context for the dialects of reg.
 func NewContext(reg *Registry) *Context {
 	c := &Context{
-		reg:      reg,
-		defs:     slices.Clip(reg.defs),
-		unknown:  map[string]int32{},
-		defaults: map[*PropDef]Attr{},
-		types:    []Type{nil},
-		attrs:    []Attr{nil},
+		reg:       reg,
+		defs:      slices.Clip(reg.defs),
+		unknown:   map[string]int32{},
+		defaults:  map[*PropDef]Attr{},
+		blobNames: map[string]int{},
+		types:     []Type{nil},
+		attrs:     []Attr{nil},
 	}
 	c.empty, c.unit, c.i1 = c.DictAttr(nil), InternAttr(c, &UnitAttr{}), c.IntType(1)
 	return c
@@ -131,12 +134,22 @@ func (c *Context) kind(name string) int32 {
 	return k
 }
 
+// CheckOpName returns an error for a name that a registered dialect would have to define, and does not.
+func (r *Registry) CheckOpName(name string) error {
+	if r.kinds[name] == 0 && r.DialectOf(name) != nil {
+		return errors.New(r.whyUnknown(name))
+	}
+	return nil
+}
+
 // whyUnknown explains a name for which kind returned 0.
-func (c *Context) whyUnknown(name string) string {
-	if near := Nearest(name, maps.Keys(c.reg.kinds)); near != "" {
+func (c *Context) whyUnknown(name string) string { return c.reg.whyUnknown(name) }
+
+func (r *Registry) whyUnknown(name string) string {
+	if near := Nearest(name, maps.Keys(r.kinds)); near != "" {
 		return fmt.Sprintf("unknown op %q; did you mean %q?", name, near)
 	}
-	if d := c.reg.DialectOf(name); d != nil {
+	if d := r.DialectOf(name); d != nil {
 		return fmt.Sprintf("the %s dialect has no op %q", d.Name, name)
 	}
 	return fmt.Sprintf("op %q belongs to no registered dialect; --allow-unregistered-dialect keeps such ops if they are in the generic form", name)

@@ -6,18 +6,20 @@ import "slices"
 type flowGraph struct{ succs, preds [][]int }
 
 func newFlowGraph(r Region) flowGraph {
-	blocks := r.Blocks()
-	place := make(map[Block]int, len(blocks))
-	for i, b := range blocks {
-		place[b] = i
+	blocks := r.data().blocks
+	place := make(map[int32]int, len(blocks))
+	for i, id := range blocks {
+		place[id] = i
 	}
 	g := flowGraph{make([][]int, len(blocks)), make([][]int, len(blocks))}
-	for i, b := range blocks {
-		if last := b.Last(); last.Valid() {
-			for _, to := range last.Successors() {
-				if k, ok := place[to]; ok {
-					g.succs[i], g.preds[k] = append(g.succs[i], k), append(g.preds[k], i)
-				}
+	room := make([]int, 4*len(blocks)) // few blocks have more than two of either
+	for i := range blocks {
+		g.succs[i], g.preds[i] = room[4*i:4*i:4*i+2], room[4*i+2:4*i+2:4*i+4]
+	}
+	for i, id := range blocks {
+		for _, to := range r.m.successors[r.m.blocks.at(id).last] {
+			if k, ok := place[to]; ok {
+				g.succs[i], g.preds[k] = append(g.succs[i], k), append(g.preds[k], i)
 			}
 		}
 	}

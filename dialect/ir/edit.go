@@ -31,7 +31,7 @@ func (at InsertPoint) Block() Block { return at.block }
 
 // MoveTo takes op from its block, if it is in one, and puts it at a point.
 func (op Op) MoveTo(at InsertPoint) {
-	if at.next != op {
+	if at.next != op && at.block.m.same(op.m, "a moved op") {
 		op.unlink()
 		op.link(at)
 	}

@@ -78,3 +78,6 @@ func isSignless(t Type, width int) bool {
 	i, ok := t.(*IntType)
 	return ok && i.width == width && i.Signless()
 }
+
+// UnitKind returns the kind of a property that is a flag. In an optional group or an oilist, the keyword before it is all its syntax.
+func UnitKind() *AttrKind { return KindOf[*UnitAttr]("a unit attribute") }

@@ -104,6 +104,7 @@ type Module struct {
 
 	listener Listener
 	warnings []*Error
+	refused  error // the first edit that brought in a part of another Context or module
 }
 
 // NewModule returns an empty module.
@@ -145,7 +146,7 @@ func (m *Module) Clone() *Module {
 		ops: m.ops.clone(), values: m.values.clone(), uses: m.uses.clone(),
 		blocks: m.blocks.clone(), regions: m.regions.clone(),
 		successors: maps.Clone(m.successors), // its slices never change
-		warnings:   slices.Clone(m.warnings),
+		warnings:   slices.Clone(m.warnings), refused: m.refused,
 	}
 	for id := range c.blocks.n {
 		b := c.blocks.at(id)

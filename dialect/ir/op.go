@@ -113,17 +113,6 @@ func (op Op) appendTypes(types []Type) []Type {
 	return types
 }
 
-// OperandRange says which operands make up entry group of the OpDef's Operands.
-func (op Op) OperandRange(group int) (start, end int) {
-	return groupRange(op.Def().Operands, op.NumOperands(), group)
-}
-
-// OperandGroup returns a new slice of the operands in OperandRange(group).
-func (op Op) OperandGroup(group int) []Value {
-	start, end := op.OperandRange(group)
-	return collect(start, end, op.Operand)
-}
-
 // SetOperand replaces operand i.
 func (op Op) SetOperand(i int, v Value) {
 	use := op.data().operands.at(i)
@@ -134,7 +123,7 @@ func (op Op) SetOperand(i int, v Value) {
 	}
 }
 
-// SetOperands replaces all operands, by any number.
+// SetOperands replaces all operands, by any number. It leaves [OperandSegmentsAttr] as it is.
 func (op Op) SetOperands(values []Value) {
 	op.dropOperands()
 	op.linkOperands(values)
@@ -179,11 +168,6 @@ func (op Op) ResultTypes() []Type {
 	return collect(0, op.NumResults(), func(i int) Type { return op.Result(i).Type() })
 }
 
-// ResultRange says which results make up entry group of the OpDef's Results.
-func (op Op) ResultRange(group int) (start, end int) {
-	return groupRange(op.Def().Results, op.NumResults(), group)
-}
-
 // Used reports whether any result has a use.
 func (op Op) Used() bool {
 	for i := range op.NumResults() {
@@ -224,6 +208,9 @@ func AttrOf[T Attr](op Op, name string) T {
 
 // SetAttr sets a property or discardable attribute, or removes it if value is nil.
 func (op Op) SetAttr(name string, value Attr) {
+	if value != nil && !op.m.admits(op.d.loc, value) {
+		return
+	}
 	if op.Def().Prop(name) != nil || op.Props().Get(name) != nil {
 		op.setDicts(op.Props().With(name, value), op.Attrs())
 	} else {
@@ -236,7 +223,7 @@ func (op Op) SetAttrs(attrs *DictAttr) { op.setDicts(op.Props(), attrs) }
 
 func (op Op) setDicts(props, attrs *DictAttr) {
 	d := op.data()
-	if d.props == props.id && d.attrs == attrs.id {
+	if d.props == props.id && d.attrs == attrs.id && attrs.ctx == op.m.ctx || !op.m.admits(d.loc, props) || !op.m.admits(d.loc, attrs) {
 		return
 	}
 	op.unindexSymbol()
@@ -260,8 +247,16 @@ func (op Op) Successors() []Block {
 	return collect(0, len(ids), func(i int) Block { return Block{op.m, ids[i]} })
 }
 
+// Successor returns successor i.
+func (op Op) Successor(i int) Block { return Block{op.m, op.m.successors[op.d.id][i]} }
+
 // SetSuccessors replaces the blocks that op may branch to.
 func (op Op) SetSuccessors(blocks []Block) {
+	for _, b := range blocks {
+		if !op.m.same(b.m, "a successor") {
+			return
+		}
+	}
 	op.m.successors[op.d.id] = collect(0, len(blocks), func(i int) int32 { return blocks[i].id })
 	op.changed()
 }
@@ -312,18 +307,4 @@ func (op Op) walkRegions(yield func(Op) bool) bool {
 		}
 	}
 	return true
-}
-
-// HasEffects reports whether running op, or an op in its regions, may do more
-// than compute its results.
-func (op Op) HasEffects() bool {
-	if def := op.Def(); def.HasEffects == nil && op.NumRegions() == 0 {
-		return def.Traits&Pure == 0
-	}
-	return !op.walk(func(inner Op) bool {
-		if def := inner.Def(); def.HasEffects != nil {
-			return !def.HasEffects(inner)
-		}
-		return inner.Is(Pure) || inner != op && inner.Is(Terminator)
-	})
 }

@@ -45,13 +45,17 @@ type OpDef struct {
 	Name    string // with its dialect: "stablehlo.add"
 	Summary string // one line, for generated documents
 
-	// Several variadic groups among the operands, or the results, are equally long.
 	Operands   []ValueDef
 	Results    []ValueDef
 	Props      []PropDef
 	Regions    []RegionDef
 	Successors int // how many blocks it may branch to; negative for any number
 	Traits     Trait
+	// Effects is what the op itself may do. If there are none, it may do anything unless it is [Pure].
+	Effects Effects
+	// Flow says how control passes through the regions. The verifier checks the types
+	// along each edge, and passes drop dead values, convert types and find loops by them.
+	Flow []Edge
 
 	// Format is the custom syntax, which package format compiles into Parse and
 	// Print. Both handle what follows the op's name. Without them the op has only
@@ -85,16 +89,25 @@ type OpDef struct {
 
 	// HasEffects, if set, overrides the Pure trait for one op.
 	HasEffects func(op Op) bool
+	// Speculatable, if set, reports whether one op without effects ends and is defined
+	// whatever its operands are, as a division by a constant is. The default is that it is.
+	Speculatable func(op Op) bool
 	// Fold simplifies an op with one result, without changing the IR, to an
 	// existing value or to a constant. It returns two zero values if it cannot.
 	Fold func(op Op) (Value, Attr)
 }
 
-// A ValueDef describes one operand or result, or a variadic group of them.
+// A ValueDef describes a group of operands or results: one, any number, or at most one.
 type ValueDef struct {
 	Name     string
 	Kind     *TypeKind // nil allows any type
 	Variadic bool
+	Optional bool
+	// Forwarded operands are only passed on: a branch's to its successors, a group
+	// or a list to each in order, and any other op's along an [Edge].
+	Forwarded bool
+	// Lists, if set, names a property that divides a variadic group of operands into lists.
+	Lists string
 }
 
 // A TypeKind is a set of types.
@@ -126,6 +139,10 @@ type AttrKind struct {
 type RegionDef struct {
 	Name     string
 	Variadic bool
+	// Optional lets it have no block, even under [SingleBlock].
+	Optional bool
+	// OwnArgs counts its first arguments, to which no [Edge] passes a value, such as a loop's counter.
+	OwnArgs int
 }
 
 // A Trait is a set of facts about a kind of op.
@@ -162,6 +179,10 @@ const (
 	SelfContained
 	// Unregistered ops belong to no known dialect.
 	Unregistered
+	// EqualGroups ops have equally many values in each variadic group, so they need no [OperandSegmentsAttr].
+	EqualGroups
+	// Hoisted constants gather at the start of the nearest isolated region, not of their own block.
+	Hoisted
 )
 
 // Prop returns the row of the named property, or nil.
@@ -172,33 +193,4 @@ func (d *OpDef) Prop(name string) *PropDef {
 		}
 	}
 	return nil
-}
-
-// groupSize is the length of each variadic group when defs describe n values.
-func groupSize(defs []ValueDef, n int) (size int, ok bool) {
-	variadic := 0
-	for i := range defs {
-		if defs[i].Variadic {
-			variadic++
-		}
-	}
-	rest := n - (len(defs) - variadic)
-	if variadic == 0 || rest < 0 {
-		return 0, rest == 0
-	}
-	return rest / variadic, rest%variadic == 0
-}
-
-// groupRange is where the values of defs[group] lie among n.
-func groupRange(defs []ValueDef, n, group int) (start, end int) {
-	size, _ := groupSize(defs, n)
-	for _, d := range defs[:group+1] {
-		start = end
-		if d.Variadic {
-			end += size
-		} else {
-			end++
-		}
-	}
-	return start, end
 }

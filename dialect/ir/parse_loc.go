@@ -54,6 +54,9 @@ func (op Op) setWritten(attr int32) {
 		for inner := b.First(); inner.Valid() && inner.Loc().offset == loc.offset; inner = inner.Next() {
 			inner.data().loc.attr = attr
 		}
+		if last := b.Last(); last.Valid() && last.Loc().offset == loc.offset {
+			last.data().loc.attr = attr
+		}
 	}
 }
 

@@ -75,6 +75,11 @@ func (p *Parser) opBody(block Block) Op {
 	if name := repeatedName(s.Attrs); name != "" {
 		p.FailAt(pos, "%s: attribute %q is given twice", def.Name, name)
 	}
+	if s.OperandGroups != nil || s.ResultGroups != nil {
+		if err := def.checkGroups(s); err != nil {
+			p.FailAt(pos, "%w", err)
+		}
+	}
 	p.opLoc, p.defaultDialect = outerLoc, outerDialect
 
 	op := p.m.newOp(kind, s, loc)

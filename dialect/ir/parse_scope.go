@@ -229,7 +229,7 @@ func (p *Parser) label(name string, pos Pos) *label {
 		if p.labels == nil {
 			p.labels = map[string]*label{}
 		}
-		p.labels[name] = &label{p.m.newBlock(), pos}
+		p.labels[name] = &label{p.m.NewBlock(), pos}
 	}
 	return p.labels[name]
 }

@@ -24,8 +24,9 @@ type Printer struct {
 	blobs          []*blob
 
 	// While it spells a key of this Context, parts gathers what the text does not identify.
-	spelling *Context
-	parts    []printable
+	spelling  *Context
+	parts     []printable
+	outlining bool // write an alias for each volatile part, and gather those in parts
 
 	shapes    shapeTable
 	templates []*template // by shape
@@ -136,6 +137,10 @@ func (p *Printer) interned(x printable) *Printer {
 		p.parts = append(p.parts, x)
 		return p.Text(x.String())
 	}
+	if p.outlining && n.volatile {
+		p.parts = append(p.parts, x)
+		return p.Text(partName(len(p.parts)-1, x))
+	}
 	if n.aliased {
 		return p.aliasedValue(x)
 	}
@@ -196,6 +201,18 @@ func (p *Printer) AttrDict(op Op, except ...string) *Printer { return p.attrDict
 // KeywordAttrDict is like AttrDict, and writes " attributes {...}".
 func (p *Printer) KeywordAttrDict(op Op, except ...string) *Printer {
 	return p.attrDict(" attributes ", op, except)
+}
+
+// PropDict writes " <{...}>" with op's properties, less those that are named or
+// have their default value. It writes nothing if none is left.
+func (p *Printer) PropDict(op Op, except ...string) *Printer {
+	entries := slices.DeleteFunc(slices.Clone(op.Props().entries), func(e NamedAttr) bool {
+		return slices.Contains(except, e.Name) || op.IsDefault(e.Name)
+	})
+	if len(entries) > 0 {
+		p.Text(" <").entries(entries).Text(">")
+	}
+	return p
 }
 
 func (p *Printer) attrDict(prefix string, op Op, except []string) *Printer {

@@ -119,7 +119,9 @@ func (p *Printer) aliasedValue(x printable) *Printer {
 
 // keptAlias writes an alias that an unregistered type or attribute mentions.
 func (p *Printer) keptAlias(name string, x printable) {
-	if a := p.aliases; a == nil {
+	if a := p.aliases; p.outlining {
+		p.parts = append(p.parts, x)
+	} else if a == nil {
 		p.Text(name)
 	} else if !a.rehearsing {
 		p.Text(a.of[x].name)

@@ -10,12 +10,12 @@ const (
 	maxPrinters = 4 // more would only wait for the writer
 )
 
-// ops writes the ops of b, each on a new line. The rest of a long block is shared
+// ops writes the ops of b before end, each on a new line. The rest of a long block is shared
 // among the cores, once its first ops have given most of the templates.
-func (p *Printer) ops(b Block) {
-	for op, n := b.First(), 0; op.Valid(); op, n = op.Next(), n+1 {
+func (p *Printer) ops(b Block, end Op) {
+	for op, n := b.First(), 0; op != end; op, n = op.Next(), n+1 {
 		if n == manyOps/4 && p.concurrent && runtime.GOMAXPROCS(0) > 1 {
-			p.inChunks(op)
+			p.inChunks(op, end)
 			return
 		}
 		p.Newline().op(op, n >= firstShaped)
@@ -51,11 +51,11 @@ func (r relay) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// inChunks prints from first to the end of its block. Printers take the chunks in
+// inChunks prints from first up to end. Printers take the chunks in
 // turn, and this goroutine writes their text in order.
-func (p *Printer) inChunks(first Op) {
+func (p *Printer) inChunks(first, end Op) {
 	var starts []Op
-	for op, n := first, 0; op.Valid(); op, n = op.Next(), n+1 {
+	for op, n := first, 0; op != end; op, n = op.Next(), n+1 {
 		if n%chunkOps == 0 {
 			starts = append(starts, op)
 		}
@@ -69,7 +69,7 @@ func (p *Printer) inChunks(first Op) {
 		}
 		go func() {
 			for k := i; k < len(starts); k += len(relays) {
-				err := printer.chunk(starts[k])
+				err := printer.chunk(starts[k], end)
 				relays[i].pieces <- piece{printer.buf, true, printer.blobs, err}
 				printer.buf, printer.blobs = <-relays[i].spare, nil
 			}
@@ -89,9 +89,9 @@ func (p *Printer) inChunks(first Op) {
 	}
 }
 
-func (p *Printer) chunk(first Op) (err error) {
+func (p *Printer) chunk(first, end Op) (err error) {
 	defer first.recoverHook(&err)
-	for op, n := first, 0; op.Valid() && n < chunkOps; op, n = op.Next(), n+1 {
+	for op, n := first, 0; op != end && n < chunkOps; op, n = op.Next(), n+1 {
 		p.Newline().op(op, true)
 	}
 	return nil

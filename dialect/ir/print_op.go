@@ -45,6 +45,9 @@ func (op Op) text(opts PrintOptions) string {
 
 // Fprint writes op with its regions, the aliases and resources that they use, and a final newline.
 func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
+	if op.m.refused != nil && !opts.Generic {
+		return op.m.refused
+	}
 	defer op.recoverHook(&err)
 	p := &Printer{w: w, opts: opts, names: nameValues(op, opts.Generic), defaultDialect: builtinName}
 	if opts.Locations {
@@ -154,7 +157,18 @@ func (p *Printer) ArgumentLoc(arg Value) *Printer {
 
 // Region writes {...}. Unless entryArgs is set, it leaves the arguments of the
 // entry block to the op's own syntax.
-func (p *Printer) Region(r Region, entryArgs bool) *Printer {
+func (p *Printer) Region(r Region, entryArgs bool) *Printer { return p.region(r, entryArgs, Op{}) }
+
+// OpenRegion writes a region of one block without its arguments. It leaves out a
+// terminator that has neither operands nor attributes, for the op's Parse to put back.
+func (p *Printer) OpenRegion(r Region) *Printer {
+	if last := r.Entry().Last(); last.NumOperands() == 0 && len(last.Attrs().entries) == 0 {
+		return p.region(r, false, last)
+	}
+	return p.Region(r, false)
+}
+
+func (p *Printer) region(r Region, entryArgs bool, implied Op) *Printer {
 	p.Text("{")
 	var preds [][]int
 	if r.NumBlocks() > 1 {
@@ -169,7 +183,7 @@ func (p *Printer) Region(r Region, entryArgs bool) *Printer {
 			p.predecessors(preds[i])
 		}
 		p.indent++
-		p.ops(b)
+		p.ops(b, implied)
 		p.indent--
 	}
 	return p.Newline().Text("}")

@@ -160,6 +160,7 @@ func (c *Context) ResourceAttr(t ShapedType, r Resource) *ResourceAttr {
 	// Two files may use one name for different data, so the blob's own serial number is in the key.
 	if b.serial == 0 {
 		b.serial = len(c.attrs)
+		c.blobNames[b.name]++
 	}
 	return intern(c, keyOfInt(c.keyOf(c.newKey(keyResource), t), int64(b.serial)), func(string) *ResourceAttr {
 		a := &ResourceAttr{typ: tensor, written: t, blob: b}

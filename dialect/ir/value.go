@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"strings"
+)
 
 // A Value is a handle to an op's result or a block's argument. The zero Value is none.
 type Value struct {
@@ -30,7 +33,9 @@ func (v Value) Tensor() *TensorType {
 
 // SetType changes the type in place.
 func (v Value) SetType(t Type) {
-	if d, id := v.data(), t.base().id; d.typ != id {
+	if !v.m.ctx.owns(t) {
+		v.m.refuse(v.Loc(), foreignError(t))
+	} else if d, id := v.data(), t.base().id; d.typ != id {
 		d.typ = id
 		if d.op != 0 {
 			v.Def().changed()
@@ -58,6 +63,20 @@ func (v Value) Loc() Loc {
 		return op.Loc()
 	}
 	return v.Block().data().args[v.Index()].loc
+}
+
+// SourceName is what the text called a block's argument, without the %. It is ""
+// for any other value, and for a name that only counts, such as %3 or %arg3.
+func (v Value) SourceName() string {
+	src, start := text{v.m.source.Text}, int(v.Loc().offset)-1
+	if v.data().op != 0 || start < 0 || src.at(start) != '%' {
+		return ""
+	}
+	name := src.src[start+1 : src.nameEnd(start)]
+	if stem := strings.TrimRight(name, "0123456789"); stem == "" || stem == "arg" {
+		return ""
+	}
+	return name
 }
 
 // A Use is one operand of an op.
@@ -103,7 +122,12 @@ func (m *Module) use(id int32) Use {
 }
 
 // ReplaceUses makes every use of v use other instead.
-func (v Value) ReplaceUses(other Value) { v.ReplaceUsesIf(other, nil) }
+func (v Value) ReplaceUses(other Value) {
+	for d := v.data(); d.firstUse != 0 && v != other; {
+		use := v.m.use(d.firstUse)
+		use.Op.SetOperand(use.Index, other)
+	}
+}
 
 // ReplaceUsesIf makes the uses of v that cond accepts use other instead.
 func (v Value) ReplaceUsesIf(other Value, cond func(Use) bool) {

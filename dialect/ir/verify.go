@@ -7,7 +7,11 @@ const maxErrors = 20
 
 // Verify checks structure, dominance, isolation, traits and each op's own
 // rules. It reports the first fault of each op in the module's body, joined.
+// It also reports an edit that was ignored, as it brought in a part of another Context or module.
 func (m *Module) Verify() error {
+	if m.refused != nil {
+		return m.refused
+	}
 	if m.ops.n >= manyOps && m.verifiesOnTwoCores() {
 		return nil
 	}

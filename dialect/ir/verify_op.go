@@ -1,7 +1,5 @@
 package ir
 
-import "fmt"
-
 // verifyPlace checks what depends on where op is in its block.
 func (op Op) verifyPlace() error {
 	def, successors := op.Def(), op.m.successors[op.d.id]
@@ -40,6 +38,11 @@ func (op Op) verifyRules() error {
 			return op.locate(err)
 		}
 	}
+	if def.Flow != nil || def.Successors != 0 {
+		if err := op.verifyTransfers(); err != nil {
+			return err
+		}
+	}
 	if def.Infer != nil {
 		if err := op.verifyInferred(); err != nil {
 			return err
@@ -60,7 +63,7 @@ func (op Op) verifyRow() error {
 	if err := op.verifyInputs(); err != nil {
 		return err
 	}
-	if err := op.verifyValues("result", op.Def().Results, op.NumResults(), op.Result); err != nil {
+	if err := op.verifyValues("result", op.Def().Results, op.NumResults(), ResultSegmentsAttr, op.Result); err != nil {
 		return err
 	}
 	if op.Is(SameTypes) {
@@ -78,7 +81,7 @@ func (op Op) verifyRow() error {
 // verifyInputs checks all that Infer may rely on.
 func (op Op) verifyInputs() error {
 	def := op.Def()
-	if err := op.verifyValues("operand", def.Operands, op.NumOperands(), op.Operand); err != nil {
+	if err := op.verifyValues("operand", def.Operands, op.NumOperands(), OperandSegmentsAttr, op.Operand); err != nil {
 		return err
 	}
 	for i := range def.Props {
@@ -101,49 +104,10 @@ func (op Op) verifyInputs() error {
 	return op.verifyBlocks()
 }
 
-func (op Op) verifyValues(noun string, defs []ValueDef, n int, at func(int) Value) error {
-	size, ok := groupSize(defs, n)
-	if !ok {
-		return op.Errorf("takes %s, not %d", describeCount(noun, defs), n)
-	}
-	i := 0
-	for _, d := range defs {
-		end := i + 1
-		if d.Variadic {
-			end = i + size
-		}
-		for ; i < end; i++ {
-			if t := at(i).Type(); d.Kind != nil && !d.Kind.Match(t) {
-				return op.Errorf("%s %d (%s) must be %s, not %s", noun, i, d.Name, d.Kind.Name, t)
-			}
-		}
-	}
-	return nil
-}
-
-func describeCount(noun string, defs []ValueDef) string {
-	fixed := 0
-	for _, d := range defs {
-		if !d.Variadic {
-			fixed++
-		}
-	}
-	switch groups := len(defs) - fixed; {
-	case groups == 0:
-		return plural(fixed, noun)
-	case groups == 1:
-		return "at least " + plural(fixed, noun)
-	case fixed == 0:
-		return fmt.Sprintf("%d equally long lists of %ss", groups, noun)
-	default:
-		return fmt.Sprintf("%s and %d equally long lists of them", plural(fixed, noun), groups)
-	}
-}
-
 func (op Op) verifyBlocks() error {
 	for i := range op.NumRegions() {
 		r := op.Region(i)
-		if op.Is(SingleBlock) && r.NumBlocks() != 1 {
+		if defs := op.Def().Regions; op.Is(SingleBlock) && r.NumBlocks() != 1 && (r.NumBlocks() > 1 || !defs[min(i, len(defs)-1)].Optional) {
 			return op.Errorf("region %d must have one block, not %d", i, r.NumBlocks())
 		}
 		if op.Is(NoTerminator) && r.NumBlocks() == 1 {

@@ -2,33 +2,35 @@ package pass
 
 import (
 	"context"
-	"errors"
-	"flag"
-	"sync"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
 )
 
-// Canonicalize returns the pass that runs [rewrite.Greedy] with the given
-// patterns. It asks for them only when it first runs.
-func Canonicalize(patterns func() []rewrite.Pattern) Pass {
-	set := sync.OnceValue(func() *rewrite.Set { return rewrite.NewSet(patterns()...) })
-	return Pass{
-		Name:    "canonicalize",
-		Summary: "Fold ops, erase dead ones and apply the dialects' simplifications",
-		Anchor:  AnyOp,
-		Options: func(fs *flag.FlagSet) Func {
-			budget := fs.Int("max-num-rewrites", 0, "fail after this many rewrites; 0 allows 10,000 plus 16 for each op")
-			return func(ctx context.Context, root ir.Op) error {
-				if *budget < -1 {
-					return errors.New("max-num-rewrites cannot be negative")
-				}
-				// MLIR spells its default -1.
-				return rewrite.Greedy(ctx, root, set(), rewrite.GreedyOptions{Budget: max(0, *budget)})
-			}
-		},
+// Stock lists the passes that work on any dialect, with their defaults.
+func Stock() []Pass {
+	return []Pass{
+		Canonicalize(nil), CSE(), Inline(rewrite.InlineOptions{}), SymbolDCE(),
+		{Name: "loop-invariant-code-motion", Summary: "Move what is the same on every trip out of loops", Anchor: AnyOp, Run: rewrite.HoistInvariants},
+		{Name: "reconcile-unrealized-casts", Summary: "Remove the conversion casts that cancel out or are unused", Anchor: AnyOp, Run: rewrite.ReconcileCasts},
+		{Name: "strip-debuginfo", Summary: "Make every location unknown", Anchor: AnyOp, Run: stripLocations},
 	}
+}
+
+// stripLocations keeps each op's place in the input, for errors.
+func stripLocations(_ context.Context, root ir.Op) error {
+	unknown := root.Context().LocAttr(ir.LocParts{})
+	for op := range root.Walk() {
+		op.SetLoc(op.Loc().With(unknown))
+		for _, r := range op.Regions() {
+			for _, b := range r.Blocks() {
+				for i := range b.NumArgs() {
+					b.SetArgLoc(i, b.Arg(i).Loc().With(unknown))
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // CSE returns the pass that runs [rewrite.CSE].
