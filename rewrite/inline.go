@@ -61,7 +61,7 @@ func (in *inliner) run(ctx context.Context, root ir.Op) error {
 	// Only the functions that stay are expanded, top down. Going bottom up would
 	// copy the end of a chain of calls once for each link.
 	l := liveness{dissolves: in.callee, optional: func(op ir.Op) bool {
-		return op.Name() == fn.FuncOp{}.OpName() && isPrivate(op) && (in.InlineOptions.KeepUnused == nil || !opts.KeepUnused(op))
+		return op.Name() == fn.FuncOp{}.OpName() && isPrivate(op) && (in.KeepUnused == nil || !in.KeepUnused(op))
 	}}
 	if err := l.find(ctx, root); err != nil {
 		return err

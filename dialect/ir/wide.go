@@ -113,20 +113,34 @@ func (p *Printer) wideScalar(t Type, bits *big.Int) *Printer {
 // maxDigits bounds a literal, as converting it takes more than linear time.
 const maxDigits = 100_000
 
+// BigInt reads an integer of any size.
+func (p *Parser) BigInt() *big.Int {
+	n := p.number()
+	p.checkInteger(n, p.ctx.i1)
+	return p.bigInt(n)
+}
+
+func (p *Parser) bigInt(n number) *big.Int {
+	if len(n.text) > maxDigits {
+		p.FailAt(n.pos, "this number is longer than the limit of %d digits", maxDigits)
+	}
+	v, _ := new(big.Int).SetString(n.digits())
+	if n.negative {
+		v.Neg(v)
+	}
+	return v
+}
+
 // wideScalar gives n a wide type, and returns an integer's value or a float's bits.
 func (p *Parser) wideScalar(n number, t Type) *big.Int {
 	if f, ok := t.(*FloatType); ok && n.float {
 		return f.encodeWide(n.float64())
 	}
 	p.checkInteger(n, t)
-	if len(n.text) > maxDigits {
-		p.FailAt(n.pos, "this number is longer than the limit of %d digits", maxDigits)
-	}
-	text, base := n.digits()
-	v, _ := new(big.Int).SetString(text, base)
+	v := p.bigInt(n)
 	length := v.BitLen()
 	if i, _ := t.(*IntType); n.negative && v.Sign() != 0 {
-		if length = new(big.Int).Not(v.Neg(v)).BitLen() + 1; i.Unsigned() {
+		if length = new(big.Int).Not(v).BitLen() + 1; i.Unsigned() {
 			length = math.MaxInt
 		}
 	} else if i != nil && i.prefix == "si" {

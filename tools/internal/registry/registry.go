@@ -18,18 +18,17 @@ import (
 
 // Passes lists every pass.
 func Passes() []pass.Pass {
+	stock := slices.DeleteFunc(pass.Stock(), func(p pass.Pass) bool { return p.Name == "canonicalize" || p.Name == "inline" })
 	return append([]pass.Pass{
 		pass.Canonicalize(canonicalization),
-		pass.CSE(),
 		pass.Inline(transform.InlineOptions()),
-		pass.SymbolDCE(),
 		legalize.Pass(),
 		hlosharding.ImportPass(),
 		globaltolocal.Pass(nil),
 		rule.Populate(nil),
 		rule.Drop(),
 		propagate.Pass(nil),
-	}, slices.Concat(transform.Passes(), spmd.Passes(nil))...)
+	}, slices.Concat(stock, transform.Passes(), spmd.Passes(nil))...)
 }
 
 // canonicalization lists the patterns of --canonicalize.
