@@ -59,6 +59,7 @@ func Dialect() *ir.Dialect {
 		ParseAttr:       parseAttr,
 		VerifyAttr:      verifyAttr,
 		VerifyParamAttr: verifyParamAttr,
+		Encoding:        encoding(),
 	}
 }
 

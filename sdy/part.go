@@ -1,13 +1,9 @@
 package sdy
 
-import (
-	"strings"
-
-	"github.com/shardwright/shardwright/dialect/ir"
-)
+import "github.com/shardwright/shardwright/dialect/ir"
 
 // A partAttr is a piece of a larger attribute standing alone, such as
-// #sdy<axis_ref"x">. It means nothing to sdy, and is only printed back.
+// #sdy<axis_ref"x">. It means nothing to sdy. Bytecode holds each piece so.
 type partAttr[T any] struct {
 	ir.AttrBase
 	mnemonic string
@@ -20,32 +16,50 @@ func (a *partAttr[T]) Print(p *ir.Printer) {
 	p.Text(">")
 }
 
-func newPart[T any](p *ir.Parser, mnemonic string, parse func(*ir.Parser) T, print func(*ir.Printer, T)) ir.Attr {
-	return ir.InternAttr(p.Context(), &partAttr[T]{mnemonic: strings.Clone(mnemonic), value: parse(p), print: print})
+func newPart[T any](c *ir.Context, mnemonic string, value T, print func(*ir.Printer, T)) ir.Attr {
+	return ir.InternAttr(c, &partAttr[T]{mnemonic: mnemonic, value: value, print: print})
+}
+
+const subAxisMnemonic = "sub_axis_info"
+
+func axisPart(c *ir.Context, a Axis) ir.Attr    { return newPart(c, "axis_ref", a, printAxis) }
+func subAxisPart(c *ir.Context, a Axis) ir.Attr { return newPart(c, subAxisMnemonic, a, printSubAxis) }
+func meshAxisPart(c *ir.Context, a MeshAxis) ir.Attr {
+	return newPart(c, "mesh_axis", a, printMeshAxis)
+}
+func dimPart(c *ir.Context, d Dim) ir.Attr   { return newPart(c, "dimension_sharding", d, printDim) }
+func movePart(c *ir.Context, m Move) ir.Attr { return newPart(c, "all_to_all_param", m, printMove) }
+
+func tensorFactorsPart(c *ir.Context, dims [][]int) ir.Attr {
+	return newPart(c, "tensor_mapping", dims, printTensorFactors)
+}
+
+// Shardy prints dim_mapping and edge_value_ref without the space, and then cannot read them.
+func dimFactorsPart(c *ir.Context, factors []int) ir.Attr {
+	return newPart(c, "dim_mapping ", factors, printDimFactors)
 }
 
 // parsePart returns nil for a mnemonic that is not that of a part.
 func parsePart(p *ir.Parser, mnemonic string) ir.Attr {
-	switch mnemonic {
+	switch c := p.Context(); mnemonic {
 	case "axis_ref":
-		return newPart(p, mnemonic, parseAxis, printAxis)
-	case "sub_axis_info":
-		return newPart(p, mnemonic, parseSubAxis, printSubAxis)
+		return axisPart(c, parseAxis(p))
+	case subAxisMnemonic:
+		return subAxisPart(c, parseSubAxis(p))
 	case "mesh_axis":
-		return newPart(p, mnemonic, parseMeshAxis, printMeshAxis)
+		return meshAxisPart(c, parseMeshAxis(p))
 	case "dimension_sharding":
-		return newPart(p, mnemonic, parseDim, printDim)
+		return dimPart(c, parseDim(p))
 	case "all_to_all_param":
-		return newPart(p, mnemonic, parseMove, printMove)
+		return movePart(c, parseMove(p))
 	case "tensor_mapping":
-		return newPart(p, mnemonic, parseTensorFactors, printTensorFactors)
-	case "axis_to_propagation_details":
-		return newPart(p, mnemonic, parseTraceFlow, printTraceFlow)
-	// Shardy prints these two without the space, and then cannot read them.
+		return tensorFactorsPart(c, parseTensorFactors(p))
 	case "dim_mapping":
-		return newPart(p, mnemonic+" ", parseDimFactors, printDimFactors)
+		return dimFactorsPart(c, parseDimFactors(p))
+	case "axis_to_propagation_details":
+		return newPart(c, "axis_to_propagation_details", parseTraceFlow(p), printTraceFlow)
 	case "edge_value_ref":
-		return newPart(p, mnemonic+" ", parseTraceValue, printTraceValue)
+		return newPart(c, "edge_value_ref ", parseTraceValue(p), printTraceValue)
 	}
 	return nil
 }

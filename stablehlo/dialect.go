@@ -47,6 +47,7 @@ func Dialect() *ir.Dialect {
 		ParseType: parseType,
 		ParseAttr: parseAttr,
 		Constant:  materialize,
+		Encoding:  encoding(defs),
 	}
 }
 
@@ -111,8 +112,8 @@ func newKinds() *kinds {
 		precisions: ir.ArrayKind(enumKind[Precision]("a precision")),
 	}
 	k.precisions.Parse, k.precisions.Print = parsePrecisions, printPrecisions
-	k.anyValue = orTuple(&ir.TypeKind{Name: "a ranked tensor, a token", Match: func(t ir.Type) bool {
-		return k.anyTensor.Match(t) || is[*TokenType](t) || is[*FutureType](t)
+	k.anyValue = orTuple(&ir.TypeKind{Name: "a ranked tensor, a buffer, a token", Match: func(t ir.Type) bool {
+		return k.anyTensor.Match(t) || isBuffer(t) || is[*TokenType](t) || is[*FutureType](t)
 	}})
 	k.result, k.anyResult = syntax.Each(k.tensor, "result"), syntax.Each(k.anyTensor, "result")
 	return k

@@ -51,7 +51,7 @@ func verifyLayouts(name string, layouts []ir.Attr, types []ir.Type) error {
 		switch t := t.(type) {
 		case *ir.TupleType:
 			return spec.Errorf("", "%s cannot describe the tuple %s", name, t)
-		case *ir.TensorType:
+		case ir.ShapedType:
 			if rank = t.Rank(); !t.Ranked() {
 				continue
 			}

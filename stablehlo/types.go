@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/stablehlo/internal/spec"
 )
 
 // A TokenType is !stablehlo.token, whose values order side effects.
@@ -31,6 +32,12 @@ func (t *FutureType) Elems() []ir.Type { return t.elems }
 
 // Print implements [ir.Type].
 func (t *FutureType) Print(p *ir.Printer) { p.Text("!stablehlo.future<").Types(t.elems).Text(">") }
+
+// isBuffer reports whether t is a memref of known rank, which only custom calls read and write.
+func isBuffer(t ir.Type) bool {
+	buffer, ok := t.(*ir.MemRefType)
+	return ok && buffer.Ranked() && spec.ClassOf(buffer.Elem())&spec.Plain != 0
+}
 
 func parseType(p *ir.Parser, mnemonic string) ir.Type {
 	switch mnemonic {

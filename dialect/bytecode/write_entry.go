@@ -60,7 +60,7 @@ func (r *rope) pieces() (pieces [][]byte) {
 // A table holds the finished attributes, or types.
 type table struct {
 	rope
-	groupedList              // of sizes
+	groupedList             // of sizes
 	indices     [3][]uint32 // plus one, by spelling and id
 }
 

@@ -17,7 +17,9 @@ import (
 )
 
 // Dialect returns the quant dialect, for an [ir.Registry].
-func Dialect() *ir.Dialect { return &ir.Dialect{Name: "quant", ParseType: parseType} }
+func Dialect() *ir.Dialect {
+	return &ir.Dialect{Name: "quant", ParseType: parseType, Encoding: encoding()}
+}
 
 // Params describe a uniform quantization.
 type Params struct {
