@@ -210,7 +210,7 @@ func (r *Reader) IntAttr() ir.Attr {
 // FloatAttr reads a type and the bits of a float.
 func (r *Reader) FloatAttr() ir.Attr {
 	t := As[*ir.FloatType](r, r.Type())
-	return r.Context().FloatBitsAttr(t, r.bigBits(t.Width()))
+	return r.Context().BigFloatAttr(t, r.bigBits(t.Width()))
 }
 
 func (r *Reader) bits(width int) uint64 {

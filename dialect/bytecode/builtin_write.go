@@ -169,7 +169,7 @@ func (w *Writer) IntAttr(a *ir.IntAttr) *Writer {
 
 // FloatAttr writes what [Reader.FloatAttr] reads.
 func (w *Writer) FloatAttr(a *ir.FloatAttr) *Writer {
-	return w.Type(a.Type()).bits(a.Bits(), a.Type().Width())
+	return w.Type(a.Type()).bits(a.BigBits(), a.Type().Width())
 }
 
 // bits writes the low bits of v, in two's complement.

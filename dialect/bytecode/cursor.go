@@ -9,7 +9,10 @@ import (
 )
 
 // An input is a whole file.
-type input struct{ name, data string }
+type input struct {
+	name, data string
+	offset int // of data, in a file that holds more
+}
 
 // A cursor reads a stretch of the input. Positions count from the start of the file.
 type cursor struct {
@@ -23,7 +26,7 @@ func (c *cursor) Failf(format string, args ...any) {
 }
 
 func (c *cursor) errorf(format string, args ...any) *ir.Error {
-	return &ir.Error{Pos: ir.Position{File: c.in.name}, Message: fmt.Sprintf("at byte %d: ", c.pos) + fmt.Sprintf(format, args...)}
+	return &ir.Error{Pos: ir.Position{File: c.in.name}, Message: fmt.Sprintf("at byte %d: ", c.in.offset+c.pos) + fmt.Sprintf(format, args...)}
 }
 
 // damagedf is Failf for bytes that no producer writes.

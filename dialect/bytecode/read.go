@@ -14,12 +14,22 @@ type Header struct {
 	Producer string
 }
 
-// Read reads the module in src.Text, and verifies it. Its constants and strings
-// stay in src.Text, uncopied. t, which may be nil, is a dialect to translate.
-// The error is an [*ir.Error], or several joined.
-func Read(c *ir.Context, src ir.Source, t *Translation) (*ir.Module, Header, error) {
-	f := &file{ctx: c, translation: t, m: ir.NewNamedModule(c, src.Name)}
-	f.r = Reader{cursor: cursor{&input{src.Name, src.Text}, 0, len(src.Text)}, f: f}
+// ReadOptions adjust [Read].
+type ReadOptions struct {
+	// Translation, if set, is a dialect whose ops become registered ones.
+	Translation *Translation
+	// Offset is where the bytecode starts in its file, for errors.
+	Offset int
+}
+
+// Read reads the module in src.Text, and verifies it. Its constants stay in
+// src.Text, uncopied. The error is an [*ir.Error], or several joined.
+func Read(c *ir.Context, src ir.Source, opts ReadOptions) (*ir.Module, Header, error) {
+	if len(src.Text) > ir.MaxSourceBytes {
+		return nil, Header{}, &ir.Error{Pos: ir.Position{File: src.Name}, Message: "the file is longer than the limit of 2 GiB; pass large constants as arguments"}
+	}
+	f := &file{ctx: c, translation: opts.Translation, m: ir.NewNamedModule(c, src.Name)}
+	f.r = Reader{cursor: cursor{&input{src.Name, src.Text, opts.Offset}, 0, len(src.Text)}, f: f}
 	if err := f.read(); err != nil {
 		return nil, f.Header, err
 	}

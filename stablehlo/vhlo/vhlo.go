@@ -75,17 +75,17 @@ func VersionOf(h bytecode.Header) Version {
 	return 0
 }
 
-// Read reads a portable artifact, or any other MLIR bytecode, as [bytecode.Read] does.
-// One that is newer than [Current] is read if all that it holds is known.
-func Read(c *ir.Context, src ir.Source) (*ir.Module, bytecode.Header, error) {
-	return bytecode.Read(c, src, &bytecode.Translation{
+// Upgrade returns the translation with which [bytecode.Read] reads portable artifacts
+// into c. One that is newer than [Current] is read if all that it holds is known.
+func Upgrade(c *ir.Context) *bytecode.Translation {
+	return &bytecode.Translation{
 		Dialect:  dialectName,
 		Encoding: bytecode.Encoding{ReadType: readType, ReadAttr: readAttr},
 		ReadOp:   func(name string) *bytecode.OpReader { return opReader(c, name) },
 		Unknown: func(producer string) string {
 			return fmt.Sprintf("its producer is %.40q, and the newest known StableHLO is %s, so save it again with that target", producer, Current)
 		},
-	})
+	}
 }
 
 // Write writes m as an artifact that StableHLO reads from the version target on. What
