@@ -115,8 +115,7 @@ func (p *Parser) OpLoc() Loc { return p.opLoc }
 func (p *Parser) file() {
 	switch {
 	case strings.HasPrefix(p.src, "ML\xefR"):
-		p.Failf("this is MLIR bytecode, and only text can be read; export text with jax.jit(f).lower(...).as_text(), " +
-			"or convert it with stablehlo-opt or stablehlo-translate --deserialize")
+		p.Failf("this is MLIR bytecode, where text is expected; read it with artifact.Read or bytecode.Read, or print it with sdy-opt")
 	case strings.Contains(p.src[:min(2, len(p.src))], "\x00"):
 		p.Failf("this is binary data, or UTF-16 without a byte-order mark; save the text as UTF-8")
 	case p.Peek("HloModule"):

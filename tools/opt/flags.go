@@ -10,6 +10,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/tools/internal/form"
 )
 
 // A config is what the command line asks for.
@@ -18,6 +19,7 @@ type config struct {
 	pipeline      *pass.Pipeline
 	pipelineText  string
 	print         ir.PrintOptions
+	form          form.Form
 
 	help, version, showDialects, dumpPipeline               bool
 	allowUnregistered, split, verifyDiagnostics, verifyEach bool
@@ -52,6 +54,7 @@ func (c *config) flags() *flag.FlagSet {
 	fs.BoolVar(&c.timing, "mlir-timing", false, "Print the time of each phase and pass to standard error")
 	fs.Bool("mlir-disable-threading", false, "Accepted for mlir-opt's sake: passes always run one at a time")
 	fs.BoolVar(&c.trace, "trace-patterns", false, "Print to standard error which pattern fired on which op")
+	c.form.Flags(fs)
 	return fs
 }
 
@@ -193,7 +196,7 @@ func (t Tool) help() string {
 		row(strings.TrimSuffix(prefix+f.Name+"="+valueName(f), "="), usage)
 	}
 	fmt.Fprintf(&b, "Usage: %s [FILE|-] [-o OUT] [FLAGS] [PASSES]\n\n", t.Name)
-	b.WriteString("Reads MLIR text, runs the passes in the order given, and prints the result.\nLong flags take one dash or two.\n\nFlags:\n")
+	b.WriteString("Reads MLIR text or bytecode, a portable artifact or a JAX export,\nruns the passes in the order given, and prints the result.\nLong flags take one dash or two.\n\nFlags:\n")
 	new(config).flags().VisitAll(func(f *flag.Flag) { describe("--"[:min(2, len(f.Name))], f) })
 	b.WriteString("\nPasses, whose options are written --PASS='a=1 b=2':\n")
 	for _, p := range slices.SortedFunc(slices.Values(t.Passes), func(a, b pass.Pass) int { return strings.Compare(a.Name, b.Name) }) {

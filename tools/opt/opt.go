@@ -19,6 +19,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/stablehlo/artifact"
 	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
@@ -73,6 +74,11 @@ func (t Tool) run(ctx context.Context, args []string, stdin io.Reader, stdout, s
 		_, err = fmt.Fprintln(stdout, "Available Dialects:", strings.Join(names, ","))
 		return err
 	}
+	if err := cfg.form.Settle(cfg.output, stdout); err != nil {
+		return err
+	} else if cfg.split && cfg.form.Binary() {
+		return errors.New("a binary file holds one module; leave out --split-input-file")
+	}
 	if cfg.dumpPipeline {
 		fmt.Fprintln(stderr, cfg.pipeline)
 	}
@@ -103,7 +109,7 @@ type job struct {
 // processFile goes on after a piece fails, so that one run shows the errors of all.
 func (j *job) processFile(ctx context.Context, src ir.Source, w io.Writer) error {
 	pieces := []ir.Source{src}
-	if j.cfg.split {
+	if j.cfg.split && !artifact.IsBinary(src.Text) {
 		pieces = split(src)
 	}
 	var failed error
@@ -113,7 +119,7 @@ func (j *job) processFile(ctx context.Context, src ir.Source, w io.Writer) error
 				return err
 			}
 		}
-		m, diagnostics := j.transform(ctx, piece)
+		a, diagnostics := j.transform(ctx, piece)
 		if j.cfg.verifyDiagnostics {
 			diagnostics = checkExpectations(piece, diagnostics)
 		}
@@ -122,8 +128,8 @@ func (j *job) processFile(ctx context.Context, src ir.Source, w io.Writer) error
 				failed = errReported
 			}
 		}
-		if m != nil {
-			if err := j.print(m, w); err != nil {
+		if a != nil {
+			if err := j.print(a, w); err != nil {
 				return err
 			}
 		}
@@ -131,31 +137,33 @@ func (j *job) processFile(ctx context.Context, src ir.Source, w io.Writer) error
 	return failed
 }
 
-// transform parses src and runs the passes. The module is nil after an error.
-func (j *job) transform(ctx context.Context, src ir.Source) (*ir.Module, []*ir.Error) {
+// transform reads src and runs the passes. The program is nil after an error.
+func (j *job) transform(ctx context.Context, src ir.Source) (*artifact.Artifact, []*ir.Error) {
 	c := ir.NewContext(j.Registry)
 	c.AllowUnregistered = j.cfg.allowUnregistered
 	start := time.Now()
-	m, err := ir.Parse(c, src)
+	a, err := artifact.Read(c, src)
 	j.clock.add("parse and verify", time.Since(start))
 	if err != nil {
 		return nil, cli.Diagnostics(err)
 	}
-	opts := j.cfg.runOptions()
+	m, opts := a.Module, j.cfg.runOptions()
 	opts.Dump, opts.Timing = j.stderr, j.clock.add
 	if err := j.cfg.pipeline.Run(ctx, m, opts); err != nil {
 		return nil, append(m.Warnings(), cli.Diagnostics(err)...)
 	}
-	return m, m.Warnings()
+	return a, m.Warnings()
 }
 
 // print writes a small module at once, so that a reader that quits early, as grep -q does, breaks no pipe.
-func (j *job) print(m *ir.Module, w io.Writer) error {
+func (j *job) print(a *artifact.Artifact, w io.Writer) error {
 	start := time.Now()
 	out := bufio.NewWriterSize(w, 64<<10)
-	err := m.Print(out, j.cfg.print)
+	err := j.cfg.form.Write(out, a, j.cfg.print)
 	if err == nil {
-		out.WriteByte('\n') // mlir-opt ends with an empty line
+		if !j.cfg.form.Binary() {
+			out.WriteByte('\n') // mlir-opt ends with an empty line
+		}
 		err = out.Flush()
 	}
 	j.clock.add("print", time.Since(start))

@@ -17,8 +17,8 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 )
 
-// Read returns the text of the named file, or of stdin for "-", as UTF-8
-// without a byte-order mark.
+// Read returns the content of the named file, or of stdin for "-". Text with a byte-order
+// mark becomes UTF-8 without one. None of the binary forms can start like such a mark.
 func Read(name string, stdin io.Reader) (ir.Source, error) {
 	src, r := ir.Source{Name: "<stdin>"}, stdin
 	if name != "-" {

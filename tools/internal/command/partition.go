@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"strings"
@@ -13,13 +14,16 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/spmd"
+	"github.com/shardwright/shardwright/stablehlo/artifact"
 	"github.com/shardwright/shardwright/tools/internal/cli"
+	"github.com/shardwright/shardwright/tools/internal/form"
 	"github.com/shardwright/shardwright/tools/internal/report"
 )
 
 type partitionFlags struct {
 	planFlags
 	output, emit, manifest, function string
+	form                             form.Form
 	print                            ir.PrintOptions
 }
 
@@ -28,7 +32,8 @@ func partitionCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "partition FILE|- [-o OUT]",
 		Short: "Turn a sharded program into the program of one device",
-		Long: `Partition a StableHLO program with sdy or GSPMD shardings, as JAX and go-xla print it.
+		Long: `Partition a StableHLO program with sdy or GSPMD shardings, as JAX and go-xla save it:
+text, MLIR bytecode, a portable artifact or a JAX export.
 Shardings that are not written are inferred, and collectives are added where data must move.
 
 The forms of --emit are:
@@ -39,7 +44,8 @@ The forms of --emit are:
 On a terminal, a summary goes to standard error.`,
 		Example: `  shardwright partition model.mlir -o local.mlir
   shardwright partition model.mlir --mesh data=2,model=4 --shard 'arg0=data,_' --shard "*['w1']=_,model"
-  shardwright partition model.mlir --emit=plain --manifest tiles.json -o local.mlir`,
+  shardwright partition model.mlir --emit=plain --manifest tiles.json -o local.mlir
+  shardwright partition model.jaxexport --emit=xla -o partitioned.jaxexport`,
 		Args: oneArgWith("file, or - for standard input"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
 	}
@@ -50,6 +56,9 @@ On a terminal, a summary goes to standard error.`,
 	set.StringVar(&flags.function, "func", "", "partition only the entry point `NAME`, and drop the others")
 	set.BoolVar(&flags.print.Locations, "mlir-print-debuginfo", false, "print source locations")
 	set.BoolVar(&flags.print.Generic, "mlir-print-op-generic", false, "print every op in the generic form")
+	var forms flag.FlagSet
+	flags.form.Flags(&forms)
+	addGoFlags(cmd, &forms)
 	flags.register(cmd)
 	return cmd
 }
@@ -64,10 +73,18 @@ func (f *partitionFlags) run(cmd *cobra.Command, file string) error {
 		return usageError(cmd, fmt.Errorf("--emit is sdy, xla or plain, not %q", f.emit))
 	} else if f.manifest != "" && cli.SameFile(f.manifest, cmp.Or(f.output, "-")) {
 		return usageError(cmd, errors.New("the program and the manifest need a file each"))
+	} else if err := f.form.Settle(f.output, cmd.OutOrStdout()); err != nil {
+		return usageError(cmd, err)
+	} else if f.form.Export() && f.emit != "xla" {
+		return usageError(cmd, errors.New("JAX calls an export with global arrays, so add --emit=xla"))
 	} else if err := spares(cmd, file, "manifest", f.manifest); err != nil {
 		return err
 	}
-	m, err := load(cmd, file)
+	a, err := loadArtifact(cmd, file)
+	if err != nil {
+		return err
+	}
+	m, err := a.Module, f.form.Accepts(a)
 	if err == nil && f.function != "" {
 		err = spmd.KeepEntry(cmd.Context(), m, strings.TrimPrefix(f.function, "@"))
 	}
@@ -93,7 +110,12 @@ func (f *partitionFlags) run(cmd *cobra.Command, file string) error {
 	if err := emit(cmd.Context(), m); err != nil {
 		return err
 	}
-	if err := f.write(cmd.OutOrStdout(), m, manifest); err != nil {
+	if f.form.Export() && (f.mesh != "" || len(f.shards) > 0) {
+		if err := form.Reshard(a); err != nil {
+			return err
+		}
+	}
+	if err := f.write(cmd.OutOrStdout(), a, manifest); err != nil {
 		return err
 	}
 	fmt.Fprint(cmd.ErrOrStderr(), summary)
@@ -101,13 +123,13 @@ func (f *partitionFlags) run(cmd *cobra.Command, file string) error {
 }
 
 // write replaces neither file until both are written, so that they always match.
-func (f *partitionFlags) write(stdout io.Writer, m *ir.Module, manifest *spmd.Manifest) error {
+func (f *partitionFlags) write(stdout io.Writer, a *artifact.Artifact, manifest *spmd.Manifest) error {
 	return cli.Write(f.output, stdout, func(program io.Writer) error {
 		if manifest == nil {
-			return m.Print(program, f.print)
+			return f.form.Write(program, a, f.print)
 		}
 		return cli.Write(f.manifest, stdout, func(w io.Writer) error {
-			return errors.Join(writeJSON(w, manifest), m.Print(program, f.print))
+			return errors.Join(writeJSON(w, manifest), f.form.Write(program, a, f.print))
 		})
 	})
 }

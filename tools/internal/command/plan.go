@@ -25,12 +25,16 @@ func (f *planFlags) register(cmd *cobra.Command) {
 		"shard argN, resultN or a name with * as in `SELECTOR=data+model,_,?` (two axes, replicated, open); may be repeated")
 	var options flag.FlagSet
 	f.opts.Flags(&options)
+	addGoFlags(cmd, &options)
+}
+
+func addGoFlags(cmd *cobra.Command, options *flag.FlagSet) {
 	options.VisitAll(func(option *flag.Flag) {
 		if _, ok := option.Value.(interface{ IsBoolFlag() bool }); ok {
 			option.Value = boolFlag{option.Value}
 		}
 	})
-	cmd.Flags().AddGoFlagSet(&options)
+	cmd.Flags().AddGoFlagSet(options)
 }
 
 // A boolFlag keeps the name of an option's Go type out of the help.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
-	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
@@ -69,19 +68,4 @@ func subcommands() []*cobra.Command {
 // usageError points from a mistake on the command line to the help.
 func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-}
-
-// load parses and verifies the named file, or standard input for "-", in a context of its own.
-func load(cmd *cobra.Command, file string) (*ir.Module, error) {
-	src, err := cli.Read(file, cmd.InOrStdin())
-	if err != nil {
-		return nil, err
-	}
-	c := ir.NewContext(spmd.Registry())
-	c.AllowUnregistered = true // other dialects' attributes are harmless, and their ops are reported where they matter
-	m, err := ir.Parse(c, src)
-	if err == nil && !m.Body().First().Valid() {
-		return nil, m.Errorf(m.Op().Loc(), "the input holds no program; see whether its export failed")
-	}
-	return m, err
 }

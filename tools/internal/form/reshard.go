@@ -18,7 +18,7 @@ func Reshard(a *artifact.Artifact) error {
 	if err != nil {
 		return err
 	}
-	replicas, partitions := sdy.DeviceCounts(main.Op)
+	replicas, partitions := sdy.DeviceCounts(main)
 	a.Export.Devices = int(replicas * partitions)
 	for i := range a.Export.Args {
 		a.Export.Args[i].SetSharding(nil) // those that are not kept may be anywhere
