@@ -74,7 +74,9 @@ func TestEmptyFileIsAnEmptyModule(t *testing.T) {
 
 func TestOtherFormatsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"ML\xefR\x0dStableHLO_v1.9.0\x00\x01":       "MLIR bytecode.*as_text",
+		"\n\x05jit_f\x12\x06main.3\x1a":             "protocol buffer of XLA.*as_text",
+		"\n\x20\n\x05jit_f\x12\x06main.3":           "protocol buffer of XLA.*as_text",
+		"name: \"jit_f\"\n":                         "protocol buffer of XLA.*as_text",
 		"HloModule jit_f, is_scheduled=true\n":      "HLO text.*as_text",
 		"\uFEFF// dumped\r\nHloModule m\r\nENTRY x": "HLO text.*as_text",
 		"m\x00o\x00d\x00u\x00l\x00e\x00":            "UTF-16",
