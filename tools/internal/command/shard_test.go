@@ -126,3 +126,29 @@ func TestShardRefusals(t *testing.T) {
 	f.holds("in.npy", floatVector(1, 2))
 	f.holds("s/device0.npy", floatVector(1))
 }
+
+func TestShapeBesideShards(t *testing.T) {
+	const flags = `--mesh|x=2|--sharding|[{"x"}]`
+	f, whole := newShardFolder(t), floatVector(1, 2, 3, 4)
+	f.save("w.npy", whole)
+	require.Empty(t, f.run("shard|@/w.npy|-o|@/s|"+flags))
+	require.Empty(t, f.run("unshard|@/s|-o|@/back.npy|"+flags))
+	f.holds("back.npy", whole)
+	// Three elements would have tiles of the same shape.
+	require.Contains(t, f.run("unshard|@/s|--shape|3|-o|@/back.npy|"+flags), "cut from the shape [4]")
+	require.Contains(t, f.run("unshard|@/s|-o|@/s/device0.npy|"+flags), "would overwrite a shard")
+	require.Contains(t, f.run("shard|@/s/device0.npy|-o|@/s|"+flags), "would overwrite the input")
+
+	record := filepath.Join(f.dir, "s", "shape.json")
+	require.NoError(t, os.WriteFile(record, []byte(`{"version":2}`), 0o666))
+	require.Contains(t, f.run("unshard|@/s|-o|@/back.npy|"+flags), "is not of the form")
+	require.NoError(t, os.Remove(record))
+	require.Contains(t, f.run("unshard|@/s|-o|@/back.npy|"+flags), "--shape is required")
+}
+
+func TestShardCountsTheDevicesOfAReplicatedGrid(t *testing.T) {
+	f, whole := newShardFolder(t), floatVector(1, 2)
+	f.save("w.npy", whole)
+	require.Empty(t, f.run("shard|@/w.npy|-o|@/s|--sharding|{devices=[1,4]<=[4] last_tile_dim_replicate}"))
+	f.holds("s/device3.npy", whole)
+}
