@@ -19,7 +19,7 @@ func TestExplain(t *testing.T) {
 	dialects := spmd.Registry()
 	rapid.Check(t, func(rt *rapid.T) {
 		p := randprog.New(rt, dialects)
-		drawProgram(p)
+		drawProgram(p, false)
 		opts := spmd.Options{NoPropagation: p.Chance(4), NoHaloExchange: p.Chance(8), PerDimAllGather: p.Chance(3)}
 		e, err := spmd.Explain(t.Context(), p.Module, spmd.ExplainOptions{Options: opts})
 		require.NoError(rt, err, "%s", p.Module)

@@ -1,11 +1,11 @@
 package randprog_test
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/smallfloat"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
 	hlo "github.com/shardwright/shardwright/stablehlo"
@@ -15,52 +15,95 @@ import (
 // A program is a chain of ops whose annotations are being drawn.
 type program struct {
 	*randprog.Program
-	values []ir.Value // of @main
 	// refs has the mesh, and maybe one that orders the devices or cuts them otherwise.
 	refs   []sdy.MeshRef
 	meshes []*sdy.Mesh
+	// replicas each hold the whole mesh.
+	replicas int64
+	// moves is set if every op only moves elements, and so must keep their bits.
+	moves bool
+
+	manualAxes []sdy.Axis  // around the builder
+	depth      int         // of the chains around the builder
+	shared     []fn.FuncOp // the functions that suit any caller
 }
 
-func drawProgram(base *randprog.Program) {
-	p := &program{Program: base, refs: []sdy.MeshRef{base.Ref}, meshes: []*sdy.Mesh{base.Mesh}}
+// drawProgram completes base. With moves, its results hold only elements of its arguments.
+func drawProgram(base *randprog.Program, moves bool) *program {
+	p := &program{Program: base, refs: []sdy.MeshRef{base.Ref}, meshes: []*sdy.Mesh{base.Mesh}, replicas: 1, moves: moves}
 	if p.Chance(6) {
 		p.addMesh()
 	}
+	if p.Chance(10) {
+		p.replicas = p.Between(2, 3)
+		sdy.SetDeviceCounts(p.Module, p.replicas, p.Mesh.NumDevices())
+	}
 	c := p.Module.Context()
 	elem := randprog.Pick[ir.Type](base, c.IntType(32), c.IntType(32), c.F32Type(), c.F64Type(), c.IntType(1), c.UintType(16), c.ComplexType(c.F32Type()))
+	if moves {
+		elem = randprog.Pick[ir.Type](base, c.F32Type(), c.F64Type(), c.SmallFloatType(smallfloat.BF16), c.ComplexType(c.F32Type()))
+	}
 	shape := p.Shape()
 	for d := range shape {
 		if len(shape) < 3 && p.Chance(2) {
 			shape[d] = p.Between(5, 26)
 		}
 	}
-	p.values = []ir.Value{p.Arg(shape, elem)}
-	draws := []func(x ir.Value) []ir.Value{p.constraint, p.sum, p.wideWindow, p.scan, p.argmax, p.loop, p.branch, p.call, p.manual, p.roll}
-	for _, f := range randprog.Families() {
-		draws = append(draws, func(x ir.Value) []ir.Value { return f.Draw(base, x) })
-	}
-	for range p.Between(2, 6) {
-		x := p.values[len(p.values)-1]
-		if p.Chance(4) {
-			x = randprog.Pick(base, p.values...)
-		}
-		if x.Tensor().NumElements() > 2000 {
-			continue
-		}
-		results := randprog.Pick(base, draws...)(x)
-		if len(results) > 0 && results[0].Def().Name() != (sdy.ManualComputationOp{}).OpName() && sdy.ShardingOf(results[0]) == nil && p.Chance(3) {
-			sdy.SetResultShardings(results[0].Def(), p.shardings(results, true))
-		}
-		p.values = append(p.values, results...)
-	}
 	var results []ir.Value
-	for _, v := range p.values {
+	for _, v := range p.chain(p.Arg(shape, elem), p.Between(2, 6)) {
 		if !v.Used() || p.Chance(5) {
 			results = append(results, v)
 		}
 	}
 	p.Return(results, p.shardings(results, false))
 	sdy.SetArgShardings(p.Main.Op, p.shardings(p.Main.Entry().Args(), false))
+	return p
+}
+
+// A draw builds ops on x, and returns their results, or nil if x does not suit it.
+type draw func(x ir.Value) []ir.Value
+
+func (p *program) draws() []draw {
+	draws := []draw{p.constraint, p.roll, p.loop, p.branch, p.call, p.collective}
+	if !p.moves {
+		draws = append(draws, p.sum, p.wideWindow, p.scan, p.argmax)
+	}
+	if p.depth < 3 {
+		draws = append(draws, p.manual, p.manual, p.manual, p.outlined)
+	}
+	if len(p.manualAxes) > 0 {
+		draws = append(draws, p.constraint, p.constraint, p.call, p.amongManualAxes)
+	} else if p.replicas > 1 && !p.moves {
+		draws = append(draws, p.amongReplicas, p.amongReplicas)
+	}
+	moving := []string{"broadcast", "transpose", "reshape", "reverse", "concatenate", "slice", "pad", "dynamic_slice", "dynamic_update_slice", "gather"}
+	for _, f := range randprog.Families() {
+		if !p.moves || slices.Contains(moving, f.Name) {
+			draws = append(draws, func(x ir.Value) []ir.Value { return f.Draw(p.Program, x) })
+		}
+	}
+	return draws
+}
+
+// chain draws up to n ops, of which most use the one before, and returns all values, from x on.
+func (p *program) chain(x ir.Value, n int64) []ir.Value {
+	p.depth++
+	defer func() { p.depth-- }()
+	values, draws := []ir.Value{x}, p.draws()
+	for range n {
+		if x = values[len(values)-1]; p.Chance(4) {
+			x = randprog.Pick(p.Program, values...)
+		}
+		if x.Tensor().NumElements() > 2000 {
+			continue
+		}
+		results := randprog.Pick(p.Program, draws...)(x)
+		if len(results) > 0 && len(results) == results[0].Def().NumResults() && sdy.ShardingOf(results[0]) == nil && p.Chance(3) {
+			sdy.SetResultShardings(results[0].Def(), p.shardings(results, true))
+		}
+		values = append(values, results...)
+	}
+	return values
 }
 
 func (p *program) addMesh() {
@@ -87,8 +130,10 @@ func (p *program) shardings(values []ir.Value, together bool) []*sdy.Sharding {
 				continue
 			}
 		}
-		p.Ref, p.Mesh = p.refs[mesh], p.meshes[mesh]
-		spec := p.Closed(p.Split(v.Tensor().Shape(), p.Atoms(), true)).Spec()
+		if len(p.manualAxes) == 0 {
+			p.Ref, p.Mesh = p.refs[mesh], p.meshes[mesh]
+		}
+		spec := p.Closed(p.Split(v.Tensor().Shape(), p.freeAtoms(), true)).Spec()
 		for d := range spec.Dims {
 			spec.Dims[d].Open = v.Tensor().Dim(d) > 0 && p.Chance(6)
 		}
@@ -96,6 +141,11 @@ func (p *program) shardings(values []ir.Value, together bool) []*sdy.Sharding {
 	}
 	p.Ref, p.Mesh = p.refs[0], p.meshes[0]
 	return list
+}
+
+// freeAtoms is like Atoms, without the manual axes.
+func (p *program) freeAtoms() []sdy.Axis {
+	return slices.DeleteFunc(p.Atoms(), func(a sdy.Axis) bool { return slices.Contains(p.manualAxes, sdy.Axis{Name: a.Name}) })
 }
 
 func (p *program) constraint(x ir.Value) []ir.Value {
@@ -201,68 +251,4 @@ func rolled(b *ir.Builder, x ir.Value, dim, by int) ir.Value {
 	size := x.Tensor().Dim(dim)
 	cut := int64(by) % (size + 1)
 	return hlo.Concatenate(b, []ir.Value{part(b, x, dim, cut, size), part(b, x, dim, 0, cut)}, int64(dim))
-}
-
-// step builds code that yields a value of the type of x, and that uses y, which has it too, in a sharding of its own.
-func (p *program) step(b *ir.Builder, x, y ir.Value) ir.Value {
-	if rank := x.Tensor().Rank(); rank > 0 && p.Chance(2) {
-		x = rolled(b, x, p.N(rank), p.N(1<<10))
-	}
-	if p.Chance(2) {
-		y = sdy.ShardingConstraint(b, y, p.shardings([]ir.Value{y}, true)[0])
-	}
-	return local.Combine(b, local.Sum, x, y)
-}
-
-func (p *program) loop(x ir.Value) []ir.Value {
-	other := p.Arg(x.Tensor().Shape(), x.Tensor().Elem())
-	inputs := []ir.Value{local.Int(p.B, 0), other, x}
-	types := []ir.Type{inputs[0].Type(), x.Type(), x.Type()}
-	cond := hlo.Region(p.B, types, func(b *ir.Builder, a []ir.Value) []ir.Value {
-		return []ir.Value{hlo.Compare(b, a[0], local.Int(b, p.Between(0, 3)), hlo.LT, hlo.CompareDefault)}
-	})
-	body := hlo.Region(p.B, types, func(b *ir.Builder, a []ir.Value) []ir.Value {
-		return []ir.Value{hlo.Add(b, a[0], local.Int(b, 1)), a[1], p.step(b, a[2], randprog.Pick(p.Program, a[1], other, x))}
-	})
-	return hlo.While(p.B, inputs, cond, body)
-}
-
-func (p *program) branch(x ir.Value) []ir.Value {
-	c, other := p.Module.Context(), p.Arg(x.Tensor().Shape(), x.Tensor().Elem())
-	index := hlo.Convert(p.B, p.Arg(nil, c.IntType(1)), c.IntType(32))
-	arm := func(x, y ir.Value) ir.Region {
-		return hlo.Region(p.B, nil, func(b *ir.Builder, _ []ir.Value) []ir.Value { return []ir.Value{p.step(b, x, y)} })
-	}
-	return hlo.Case(p.B, index, arm(x, other), arm(other, x))
-}
-
-// call calls one function twice.
-func (p *program) call(x ir.Value) []ir.Value {
-	types := []ir.Type{x.Type(), x.Type()}
-	f := fn.Func(ir.NewBuilder(ir.AtEnd(p.Module.Body()), ir.Loc{}), fmt.Sprint("f", len(p.values)), types, types[:1])
-	f.SetPrivate()
-	b := p.B.In(f.Entry())
-	fn.Return(b, p.step(b, f.Entry().Arg(0), f.Entry().Arg(1)))
-	other := p.Arg(x.Tensor().Shape(), x.Tensor().Elem())
-	return fn.Call(p.B, f, other, fn.Call(p.B, f, x, other).Result(0)).Results()
-}
-
-// manual rolls each shard of one axis, and leaves the other axes to the partitioner.
-func (p *program) manual(x ir.Value) []ir.Value {
-	t, axis := x.Tensor(), p.Mesh.Axes()[0]
-	dim := slices.IndexFunc(t.Shape(), func(size int64) bool { return size > 0 && size%axis.Size == 0 })
-	if dim < 0 {
-		return nil
-	}
-	manual := []sdy.Axis{{Name: axis.Name}}
-	sharding := func() []*sdy.Sharding {
-		dims := p.Split(t.Shape(), p.Mesh.Complement(manual), true)
-		dims[dim] = slices.Concat(manual, dims[dim])
-		return []*sdy.Sharding{p.Closed(dims)}
-	}
-	shape, body := slices.Clone(t.Shape()), p.Module.NewRegion()
-	shape[dim] /= axis.Size
-	b := p.B.In(body.AddBlock([]ir.Type{t.WithShape(shape)}))
-	sdy.Return(b, rolled(b, body.Entry().Arg(0), p.N(t.Rank()), p.N(1<<10)))
-	return sdy.ManualComputation(p.B, []ir.Value{x}, []ir.Type{t}, sharding(), sharding(), manual, body).Results()
 }

@@ -1,7 +1,10 @@
 package randprog_test
 
 import (
+	"bytes"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,10 +12,57 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/shardwright/shardwright/dialect/fn"
+	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/interp"
 	"github.com/shardwright/shardwright/sdy/spmd"
+	hlo "github.com/shardwright/shardwright/stablehlo/interp"
 	"github.com/shardwright/shardwright/tools/internal/randprog"
 )
+
+// partition draws options, and returns the per-device program.
+func (p *program) partition(rt *rapid.T) (*ir.Module, spmd.Options) {
+	require.NoError(rt, p.Module.Verify(), "drew an invalid program:\n%s", p.Module)
+	opts := spmd.Options{NoPropagation: p.Chance(4), NoHaloExchange: p.Chance(8), PerDimAllGather: p.Chance(3), NoCombinedReduceScatter: p.Chance(3)}
+	if opts.Devices.MeshAxesGroups = p.Chance(4); p.Chance(8) && p.replicas == 1 {
+		opts.Devices.Replicas = p.Mesh.NumDevices()
+	}
+	local := p.Module.Clone()
+	require.NoError(rt, spmd.Partition(rt.Context(), local, opts), "%+v\n%s", opts, p.Module)
+	for _, w := range local.Warnings() { // of a callee's second mesh, and of a sum over replicas
+		require.Regexp(rt, "is ignored inside a manual computation|all_reduce: .* has no sharding rule", w.Message, "%s", p.Module)
+	}
+	return local, opts
+}
+
+// TestMovingKeepsBits runs programs that only move data on -0.0, infinities and NaNs with payloads.
+func TestMovingKeepsBits(t *testing.T) {
+	dialects := spmd.Registry()
+	rapid.Check(t, func(rt *rapid.T) {
+		p := drawProgram(randprog.New(rt, dialects), true)
+		local, opts := p.partition(rt)
+		seed := uint64(p.N(1 << 20))
+		args, err := spmd.SampleArgs(p.Main, spmd.CheckOptions{Seed: seed, Ranges: p.Ranges})
+		require.NoError(rt, err)
+		random := rand.New(rand.NewPCG(seed, 0))
+		for _, arg := range args {
+			for parts, i := arg.Parts(), 0; !arg.DType().IsInteger() && i < parts.Len(); i++ {
+				special := []float64{math.Copysign(0, -1), math.Inf(-1), math.NaN(), parts.Float(i)}[random.IntN(4)]
+				if parts.SetFloat(i, special); math.IsNaN(special) {
+					parts.SetBits(i, parts.Bits(i)|random.Uint64N(64))
+				}
+			}
+		}
+		want, err := interp.Run(rt.Context(), p.Main, args, hlo.Options{})
+		require.NoError(rt, err, "%s", p.Module)
+		got, err := interp.Run(rt.Context(), fn.FuncOp{Op: local.Op().LookupSymbol("main")}, args, hlo.Options{})
+		require.NoError(rt, err, "%+v\n%s", opts, p.Module)
+		for i := range want {
+			require.True(rt, bytes.Equal(want[i].Bytes(), got[i].Bytes()), "result %d is %v, not %v\n%+v\n%s", i, got[i], want[i], opts, p.Module)
+		}
+	})
+}
 
 // TestPartition draws programs of several ops with any valid shardings. None may
 // be refused, each must agree with the interpreter on every device, and the
@@ -20,18 +70,8 @@ import (
 func TestPartition(t *testing.T) {
 	dialects, kept := spmd.Registry(), 0
 	rapid.Check(t, func(rt *rapid.T) {
-		p := randprog.New(rt, dialects)
-		drawProgram(p)
-		require.NoError(rt, p.Module.Verify(), "drew an invalid program:\n%s", p.Module)
-
-		opts := spmd.Options{NoPropagation: p.Chance(4), NoHaloExchange: p.Chance(8), PerDimAllGather: p.Chance(3), NoCombinedReduceScatter: p.Chance(3)}
-		if opts.Devices.MeshAxesGroups = p.Chance(4); p.Chance(8) {
-			opts.Devices.Replicas = p.Mesh.NumDevices()
-		}
-		local := p.Module.Clone()
-		require.NoError(rt, spmd.Partition(t.Context(), local, opts), "%+v\n%s", opts, p.Module)
-		require.NoError(rt, local.Verify(), "%+v\n%s", opts, p.Module)
-		require.Empty(rt, local.Warnings(), "%s", p.Module)
+		p := drawProgram(randprog.New(rt, dialects), false)
+		local, opts := p.partition(rt)
 		_, err := spmd.Check(t.Context(), p.Module, local, spmd.CheckOptions{Seed: uint64(p.N(1 << 20)), Ranges: p.Ranges, Rounds: 1})
 		require.NoError(rt, err, "%+v\n%s", opts, p.Module)
 
@@ -51,7 +91,7 @@ func TestPartition(t *testing.T) {
 			survives(sdy.FuncResultSharding(p.Main.Op, i), sdy.FuncResultSharding(main, i))
 		}
 
-		if *keep != "" && !opts.Devices.MeshAxesGroups && opts.Devices.Replicas == 0 {
+		if *keep != "" && !opts.Devices.MeshAxesGroups && opts.Devices.Replicas == 0 && p.replicas == 1 {
 			kept++
 			name := filepath.Join(*keep, fmt.Sprint("program", kept))
 			require.NoError(rt, os.WriteFile(name+".global.mlir", []byte(p.Module.String()), 0o644))

@@ -7,12 +7,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"pgregory.net/rapid"
+
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/smallfloat"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/spmd"
-	"pgregory.net/rapid"
 )
 
 // A Program is a module whose @main is being drawn.
@@ -103,14 +104,15 @@ func (p *Program) divisor(n int64) int64 {
 }
 
 func (p *Program) drawMesh() *sdy.Mesh {
-	sizes := Pick(p, []int64{2}, []int64{2, 2}, []int64{4}, []int64{3}, []int64{2, 3}, []int64{2, 1, 2}, []int64{2, 2, 2}, []int64{4, 2}, []int64{6})
+	sizes := Pick(p, []int64{2}, []int64{2, 2}, []int64{4}, []int64{3}, []int64{2, 3}, []int64{2, 1, 2}, []int64{2, 2, 2}, []int64{4, 2}, []int64{6},
+		[]int64{2, 2, 2}, []int64{2, 3, 2}, []int64{2, 2, 2, 2})
 	if p.Chance(50) { // large enough for positions to be computed rather than looked up
 		sizes = Pick(p, []int64{6, 6}, []int64{4, 3, 4})
 	}
 	var axes []sdy.MeshAxis
 	devices := 1
 	for i, size := range sizes {
-		axes, devices = append(axes, sdy.MeshAxis{Name: "xyz"[i : i+1], Size: size}), devices*int(size)
+		axes, devices = append(axes, sdy.MeshAxis{Name: "xyzw"[i : i+1], Size: size}), devices*int(size)
 	}
 	var ids []int64
 	if p.Chance(4) {
