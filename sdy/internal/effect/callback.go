@@ -3,13 +3,18 @@ package effect
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/emit"
 )
 
 // TileCallbacks puts each partitioned callback in a manual computation, so that every device
-// calls it with the tiles that propagation has given it.
+// calls it with the tiles that propagation has given it. A call that inspects a sharding gets
+// a record of that.
 func (e *Effects) TileCallbacks() {
 	if e.tiled {
 		takeMarks(e.m, tilesAttr, runOnTiles)
+	}
+	if e.inspects {
+		takeMarks(e.m, inspectsAttr, func(op ir.Op, _ *sdy.Sharding) { emit.RecordInspected(op) })
 	}
 }
 

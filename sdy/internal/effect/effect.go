@@ -31,6 +31,8 @@ const (
 	onceAttr = "sdy.once"
 	// tilesAttr marks a callback that runs on every device's tile.
 	tilesAttr = "sdy.on_tiles"
+	// inspectsAttr marks a call that tells the host its operand's sharding. It has no dimension.
+	inspectsAttr = "sdy.inspects"
 )
 
 // Effects are those of one module. Call [Mark] before propagation, [Effects.TileCallbacks]
@@ -42,9 +44,9 @@ type Effects struct {
 	ref  sdy.MeshRef
 	mesh *sdy.Mesh
 
-	placed      bool // the module has a maximal mesh
-	once, tiled bool // some op has the mark
-	pinned      []pinnedPort
+	placed                bool // the module has a maximal mesh
+	once, tiled, inspects bool // some op has the mark
+	pinned                []pinnedPort
 }
 
 // A pinnedPort is an argument or a result of an entry point that is on one device.
@@ -108,6 +110,10 @@ func (e *Effects) allDevices() sdy.MeshRef {
 }
 
 func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
+	if call, ok := ir.As[stablehlo.CustomCallOp](op); ok && scope == nil && call.CallTargetName() == "InspectSharding" && op.NumOperands() == 1 {
+		op.SetAttr(inspectsAttr, sdy.Closed(op.Context(), e.allDevices(), nil))
+		e.inspects = true
+	}
 	if !happens(op) && !(e.placed && scope == nil && isPlaced(op)) || !inControlFlow(op) {
 		return nil
 	}

@@ -31,6 +31,9 @@ func Plain(ctx context.Context, m *ir.Module) error {
 		return err
 	}
 	for op := range m.Op().Walk() {
+		if op.Attrs().Get(inspectedAttr) != nil {
+			op.SetAttr(inspectedAttr, nil)
+		}
 		if dialect, _, _ := strings.Cut(op.Name(), "."); dialect != "stablehlo" && dialect != "func" && op != m.Op() {
 			return op.Errorf("has no form in StableHLO, so the program cannot be made plain; remove it, or keep the default form")
 		}

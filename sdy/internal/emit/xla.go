@@ -168,6 +168,7 @@ func (s *oneMesh) wrap(f fn.FuncOp, outer []*sdy.Sharding) error {
 		}
 	}
 	signature.SetShardings(f, inner)
+	hoistInspections(f, named)
 	return b.Err()
 }
 

@@ -38,6 +38,12 @@
 // RUN: not shardwright partition %t/custom_partitioning.mlir --emit=xla 2>&1 | FileCheck %s --check-prefix=PYTHON
 // PYTHON: error: stablehlo.custom_call: a custom_partitioning is lowered by Python
 
+// Inside the manual computation, XLA would tell the host that the value is replicated.
+// RUN: shardwright partition %t/inspect.mlir --emit=xla | FileCheck %s --check-prefix=INSPECT --implicit-check-not=sdy.inspect
+// INSPECT: %[[ZEROS:.*]] = sdy.sharding_constraint {{.*}} <@mesh, [{"x"}]> : tensor<4xf32>
+// INSPECT-NEXT: @InspectSharding(%[[ZEROS]])
+// INSPECT-NEXT: sdy.manual_computation
+
 // RUN: not shardwright explain %t/donation.mlir --html %t/./donation.mlir 2>&1 | FileCheck %s --check-prefix=INPUT
 // RUN: not shardwright partition %t/donation.mlir --manifest %t/donation.mlir 2>&1 | FileCheck %s --check-prefix=INPUT
 // INPUT: would overwrite the input
@@ -92,5 +98,11 @@ func.func @main(%x: tensor<6xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}
 sdy.mesh @mesh = <["x"=2]>
 func.func @main(%x: tensor<4xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> tensor<4xf32> {
   %0 = stablehlo.custom_call @CustomSPMDPartitioning(%x) {sdy.sharding_rule = #sdy.op_sharding_rule<([i])->([i]) {i=4}, custom>} : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+//--- inspect.mlir
+sdy.mesh @mesh = <["x"=2]>
+func.func @main(%x: tensor<4xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> tensor<4xf32> {
+  %0 = stablehlo.custom_call @InspectSharding(%x) {has_side_effect = true} : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }
