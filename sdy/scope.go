@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/rewrite/pass"
 )
 
 // A Scope is the manual axes around an op, those of its callers included. Devices that
@@ -21,8 +22,10 @@ type Scope struct {
 // WalkScopes visits roots, the ops in them, and the functions that those call. A function is
 // visited once for each scope that it is called in, and equal scopes are one pointer. The
 // scope of a manual computation is the one around it. visit may change a call's callee, or erase its op.
-func WalkScopes(roots []ir.Op, visit func(ir.Op, *Scope) error) error {
+// Its panic becomes an error that names the op and the step.
+func WalkScopes(step string, roots []ir.Op, visit func(ir.Op, *Scope) error) (err error) {
 	w := scopeWalker{visit: visit, seen: map[scopedOp]bool{}, scopes: map[scopeKey]*Scope{}}
+	defer pass.Recover(&err, step, &w.at)
 	for _, root := range roots {
 		w.add(root, nil)
 	}
@@ -46,6 +49,7 @@ type scopeKey struct {
 
 type scopeWalker struct {
 	visit  func(ir.Op, *Scope) error
+	at     ir.Op
 	work   []scopedOp
 	seen   map[scopedOp]bool
 	scopes map[scopeKey]*Scope
@@ -58,6 +62,7 @@ func (w *scopeWalker) add(op ir.Op, scope *Scope) {
 }
 
 func (w *scopeWalker) walk(op ir.Op, scope *Scope) error {
+	w.at = op
 	if err := w.visit(op, scope); err != nil || !op.Valid() {
 		return err
 	}
@@ -170,5 +175,5 @@ func VerifyScopes(manuals []ManualComputationOp) error {
 	for i, manual := range manuals {
 		roots[i] = manual.Op
 	}
-	return WalkScopes(roots, func(op ir.Op, scope *Scope) error { return scope.Verify(op) })
+	return WalkScopes("sdy-convert-global-to-local", roots, func(op ir.Op, scope *Scope) error { return scope.Verify(op) })
 }

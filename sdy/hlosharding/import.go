@@ -25,16 +25,19 @@ func ImportPass() pass.Pass {
 // and what lies between @SPMDFullToShardShape and @SPMDShardToFullShape into
 // manual computations. It leaves a module without annotations as it is. After
 // an error, m is only partly converted.
-func Import(ctx context.Context, m *ir.Module) error {
+func Import(ctx context.Context, m *ir.Module) (err error) {
+	at := m.Op()
+	defer pass.Recover(&err, "sdy-import-mhlo-shardings", &at)
 	if !HasAnnotations(m) {
 		return nil
 	}
-	return importModule(ctx, m.Op())
+	return importModule(ctx, m.Op(), &at)
 }
 
 type importer struct {
 	ctx       context.Context
 	module    ir.Op
+	at        *ir.Op // the op in hand, for the report of a panic
 	parsed    map[ir.Attr]*Sharding
 	sightings []sighting // in order of appearance
 	mesh      *sdy.Mesh
@@ -49,11 +52,11 @@ type function struct {
 	annotated bool
 }
 
-func importModule(ctx context.Context, module ir.Op) error {
+func importModule(ctx context.Context, module ir.Op, at *ir.Op) error {
 	var symbols []ir.Op
 	for op := range module.Region(0).Entry().Ops() {
 		if op.Name() == module.Name() {
-			if err := importModule(ctx, op); err != nil {
+			if err := importModule(ctx, op, at); err != nil {
 				return err
 			}
 		} else if _, ok := ir.As[fn.FuncOp](op); ok {
@@ -61,7 +64,7 @@ func importModule(ctx context.Context, module ir.Op) error {
 		}
 	}
 	im := &importer{
-		ctx: ctx, module: module, parsed: map[ir.Attr]*Sharding{}, meshNames: map[*sdy.Mesh]string{},
+		ctx: ctx, module: module, at: at, parsed: map[ir.Attr]*Sharding{}, meshNames: map[*sdy.Mesh]string{},
 		converted: map[shardingKey]converted{}, functions: map[ir.Op]*function{},
 	}
 	if err := im.survey(module); err != nil || len(im.sightings) == 0 {
@@ -234,7 +237,7 @@ func join(v ir.Value, s *Sharding) {
 
 // op converts the annotation of an op that is not the border of a manual region.
 func (im *importer) op(op ir.Op, scope []sdy.Axis) error {
-	if op.Attrs().Get(shardingAttr) == nil {
+	if *im.at = op; op.Attrs().Get(shardingAttr) == nil {
 		return nil
 	}
 	if op.Attr(sdy.ShardingAttr) != nil {

@@ -59,7 +59,7 @@ type pinnedPort struct {
 func Mark(m *ir.Module, custom rule.Custom) (*Effects, error) {
 	e, entries := &Effects{m: m, rules: rule.NewTable(custom), placed: hasMaximalMesh(m)}, normalize.Entries(m)
 	if sdy.DevicesOf(m.Op()).MeshSize() > 1 {
-		if err := sdy.WalkScopes(entries, e.mark); err != nil {
+		if err := sdy.WalkScopes("sdy-partition", entries, e.mark); err != nil {
 			return nil, err
 		}
 	}

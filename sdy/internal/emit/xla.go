@@ -28,7 +28,10 @@ func XLA(ctx context.Context, m *ir.Module) error {
 	if err != nil {
 		return err
 	}
-	outer := outerShardings(f, restated)
+	outer, err := outerShardings(f, restated)
+	if err != nil {
+		return err
+	}
 	stripForRuntime(m, restated.mesh)
 	sdy.SetDeviceCounts(m, replicas, devices)
 	for other := range fn.Funcs(m) {
@@ -47,19 +50,21 @@ func XLA(ctx context.Context, m *ir.Module) error {
 	return Verify(m)
 }
 
-// outerShardings returns, with their meshes inlined, the shardings of the ports that the
-// manual computation takes in another: the foreign ones, and tensors on one device.
-func outerShardings(f fn.FuncOp, restated *oneMesh) []*sdy.Sharding {
+// outerShardings returns the sharding of each foreign port, and nil for the others. Each is on
+// the whole axes of an inlined mesh: XLA aborts on a sub-axis that another mesh cuts otherwise.
+func outerShardings(f fn.FuncOp, restated *oneMesh) ([]*sdy.Sharding, error) {
 	outer := make([]*sdy.Sharding, len(restated.specs))
 	for i, p := range signature.Ports(f) {
-		_, isTensor := p.TypeIn(f.Type()).(*ir.TensorType)
-		if s := p.Sharding(); restated.foreign[i] || isTensor && s.Mesh(f.Op).IsMaximal() {
-			spec := s.Spec()
-			spec.Mesh = sdy.MeshRef{Inlined: s.Mesh(f.Op)}
-			outer[i] = sdy.NewSharding(f.Context(), spec)
+		if !restated.foreign[i] {
+			continue
 		}
+		alone, _, err := restate(f.Context(), p.Sharding().Mesh(f.Op), []signature.Port{p})
+		if err != nil {
+			return nil, err
+		}
+		outer[i] = sdy.NewSharding(f.Context(), alone.specs[0])
 	}
-	return outer
+	return outer, nil
 }
 
 func refuseCustomPartitioning(m *ir.Module) error {
@@ -159,14 +164,23 @@ func (s *oneMesh) wrap(f fn.FuncOp, outer []*sdy.Sharding) error {
 		operands, in = []ir.Value{local.Int(b, 0)}, []*sdy.Sharding{scalar}
 		body.Entry().AddArg(operands[0].Type(), f.Loc())
 	}
-	manual := sdy.ManualComputation(b, operands, types[args:], in, inner[args:], s.mesh.Complement(nil), body)
-	fn.Return(b, manual.Results()...)
-	f.SetType(c.FuncType(types[:args], types[args:]))
-	for i, own := range outer {
+	// Without a constraint between them, XLA takes the axes of one mesh for those of the other.
+	for i, own := range outer[:args] {
 		if own != nil {
-			inner[i] = named(own.Spec())
+			operands[i] = sdy.ShardingConstraint(b, operands[i], inner[i])
 		}
 	}
+	results := sdy.ManualComputation(b, operands, types[args:], in, inner[args:], s.mesh.Complement(nil), body).Results()
+	for i, own := range outer {
+		if own == nil {
+			continue
+		}
+		if inner[i] = named(own.Spec()); i >= args {
+			results[i-args] = sdy.ShardingConstraint(b, results[i-args], inner[i])
+		}
+	}
+	fn.Return(b, results...)
+	f.SetType(c.FuncType(types[:args], types[args:]))
 	signature.SetShardings(f, inner)
 	hoistInspections(f, named)
 	return b.Err()

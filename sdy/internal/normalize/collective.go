@@ -31,7 +31,7 @@ func checkCollectives(m *ir.Module, opts local.Options) error {
 	if devices.MeshSize() == 1 {
 		return nil
 	}
-	return sdy.WalkScopes(Entries(m), func(op ir.Op, scope *sdy.Scope) error {
+	return sdy.WalkScopes("sdy-partition", Entries(m), func(op ir.Op, scope *sdy.Scope) error {
 		if scope != nil || !connectsDevices(op.Name()) || isHostTransfer(op) {
 			return nil
 		}

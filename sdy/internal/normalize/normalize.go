@@ -5,6 +5,7 @@ package normalize
 import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
@@ -27,14 +28,17 @@ type Program struct {
 //   - each function is called under one set of manual axes, which its shardings do not use;
 //   - outside manual computations, StableHLO's collectives only connect replicas;
 //   - the rule of a custom call splits nothing that the call cannot take split.
-func Run(m *ir.Module, custom rule.Custom, opts local.Options) (*Program, error) {
+func Run(m *ir.Module, custom rule.Custom, opts local.Options) (p *Program, err error) {
+	at := m.Op()
+	defer pass.Recover(&err, "sdy-partition", &at)
 	transform.LiftInlinedMeshes(m)
 	if err := countDevices(m, opts); err != nil {
 		return nil, err
 	}
-	p := &Program{m: m, rules: rule.NewTable(custom)}
+	p = &Program{m: m, rules: rule.NewTable(custom)}
 	var manual, collective bool
 	for op := range m.Op().Walk() {
+		at = op
 		switch name := op.Name(); name {
 		case stablehlo.CompositeOp{}.OpName():
 			p.callComposite(op)

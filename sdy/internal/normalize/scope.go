@@ -23,10 +23,10 @@ func separateScopes(m *ir.Module) error {
 		s.copyFor(fn.FuncOp{Op: root}, nil)
 	}
 	// A copy must be made from a function whose shardings are still as written.
-	if err := sdy.WalkScopes(roots, s.separate); err != nil {
+	if err := sdy.WalkScopes("sdy-partition", roots, s.separate); err != nil {
 		return err
 	}
-	return sdy.WalkScopes(roots, s.restrict)
+	return sdy.WalkScopes("sdy-partition", roots, s.restrict)
 }
 
 // rootsOf lists the entry points, and the functions that no call names.
