@@ -93,7 +93,8 @@ type valueInfo struct {
 	converted bool
 }
 
-func run(ctx context.Context, root ir.Op, c Conversion, mode mode) error {
+func run(ctx context.Context, root ir.Op, c Conversion, mode mode) (err error) {
+	defer ir.Recover(&err, "", &root)
 	m := root.Module()
 	d := &driver{
 		Conversion: c, mode: mode, root: root, forward: map[ir.Value]ir.Op{},

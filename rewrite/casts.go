@@ -9,7 +9,8 @@ import (
 
 // ReconcileCasts removes the unrealized conversion casts in root that are unused, or
 // that end a chain of casts which leads back to the types it began with. Others stay.
-func ReconcileCasts(ctx context.Context, root ir.Op) error {
+func ReconcileCasts(ctx context.Context, root ir.Op) (err error) {
+	defer ir.Recover(&err, "", &root)
 	var work []ir.Op
 	for op := range root.Walk() {
 		if _, ok := ir.As[ir.CastOp](op); ok {

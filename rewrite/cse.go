@@ -14,9 +14,10 @@ import (
 // An op that only reads is merged within its block, if nothing in between may write.
 //
 // Ops are not merged across the boundary of an isolated or unregistered op.
-func CSE(ctx context.Context, root ir.Op) error {
+func CSE(ctx context.Context, root ir.Op) (err error) {
+	defer ir.Recover(&err, "", &root)
 	c := cse{cancel: canceller{ctx: ctx}, trace: traceOf(ctx), newest: map[uint64]int32{}, seen: make([]sighting, 1)}
-	_, err := c.regions(root)
+	_, err = c.regions(root)
 	return err
 }
 

@@ -36,7 +36,8 @@ var ErrUnsettled = errors.New("rewriting has not settled in the sweeps that were
 // of an op with the same ones, so that none is lost. Equal constants of one block
 // become one, at its start. Blocks that nothing reaches go, as do needless jumps and
 // the values that branches and regions only pass around.
-func Greedy(ctx context.Context, root ir.Op, set *Set, opts GreedyOptions) error {
+func Greedy(ctx context.Context, root ir.Op, set *Set, opts GreedyOptions) (err error) {
+	defer ir.Recover(&err, "", &root)
 	m := root.Module()
 	g := &greedy{opts: opts, root: root, matcher: NewMatcher(ctx, m, set), constants: map[constantKey]ir.Op{}}
 	if g.matcher.err != nil {

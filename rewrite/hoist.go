@@ -9,7 +9,8 @@ import (
 // HoistInvariants moves the ops that compute the same on every trip, and that are
 // [ir.Op.Speculatable], in front of each loop in root. A loop is a region that
 // [ir.Region.Repeats]. Inner loops come first, so an op may leave several.
-func HoistInvariants(ctx context.Context, root ir.Op) error {
+func HoistInvariants(ctx context.Context, root ir.Op) (err error) {
+	defer ir.Recover(&err, "", &root)
 	trace := traceOf(ctx)
 	var loops []ir.Op
 	for op := range root.Walk() {

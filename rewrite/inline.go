@@ -35,7 +35,8 @@ const maxCallSites = 100
 //
 // It refuses, before it does so, to create more than [ir.MaxExpansion] ops
 // or to nest them deeper than [ir.MaxNesting].
-func Inline(ctx context.Context, root ir.Op, opts InlineOptions) error {
+func Inline(ctx context.Context, root ir.Op, opts InlineOptions) (err error) {
+	defer ir.Recover(&err, "", &root)
 	in := &inliner{InlineOptions: opts, cancel: canceller{ctx: ctx}, trace: traceOf(ctx)}
 	if err := in.run(ctx, root); err != nil || !in.sawBlocks {
 		return err

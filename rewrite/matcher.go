@@ -40,6 +40,7 @@ func (mt *Matcher) Err() error { return mt.err }
 // Apply tries the patterns for op until one applies, and returns its name. ok is
 // false if all declined. A pattern's error is placed at op unless it has a place.
 func (mt *Matcher) Apply(op ir.Op) (pattern string, ok bool, err error) {
+	defer ir.Recover(&err, "", &op)
 	if mt.err != nil {
 		return "", false, mt.err
 	} else if err := mt.cancel.check(); err != nil {
@@ -109,7 +110,8 @@ func (c *canceller) check() error {
 
 // Walk tries the patterns once on each op that is nested in root when it starts,
 // outer ops first. It does not visit new ops, fold, or erase dead code.
-func Walk(ctx context.Context, root ir.Op, set *Set) error {
+func Walk(ctx context.Context, root ir.Op, set *Set) (err error) {
+	defer ir.Recover(&err, "", &root)
 	mt := NewMatcher(ctx, root.Module(), set)
 	if mt.err != nil {
 		return mt.err

@@ -9,7 +9,8 @@ import (
 // SymbolDCE erases the private symbols in root that nothing else which stays
 // refers to. References count wherever they are: in any attribute or type, those
 // of dialects included.
-func SymbolDCE(ctx context.Context, root ir.Op) error {
+func SymbolDCE(ctx context.Context, root ir.Op) (err error) {
+	defer ir.Recover(&err, "", &root)
 	l := liveness{optional: isPrivate}
 	if err := l.find(ctx, root); err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/rewrite/pass"
 )
 
 // A Scope is the manual axes around an op, those of its callers included. Devices that
@@ -25,7 +24,7 @@ type Scope struct {
 // Its panic becomes an error that names the op and the step.
 func WalkScopes(step string, roots []ir.Op, visit func(ir.Op, *Scope) error) (err error) {
 	w := scopeWalker{visit: visit, seen: map[scopedOp]bool{}, scopes: map[scopeKey]*Scope{}}
-	defer pass.Recover(&err, step, &w.at)
+	defer ir.Recover(&err, step, &w.at)
 	for _, root := range roots {
 		w.add(root, nil)
 	}

@@ -58,7 +58,9 @@ func Pass(rules rule.Custom) pass.Pass {
 // Convert rewrites m, which must verify, as the program of one device. Meshes and
 // the shardings of functions stay, to say which tile each device has. It marks m
 // with [sdy.MarkPerDevice], and refuses a module that is marked.
-func Convert(ctx context.Context, m *ir.Module, opts Options) error {
+func Convert(ctx context.Context, m *ir.Module, opts Options) (err error) {
+	at := m.Op()
+	defer ir.Recover(&err, "sdy-convert-global-to-local", &at)
 	if min(opts.Replicas, opts.Partitions) < 0 || max(opts.Replicas, opts.Partitions) > sdy.MaxDevices {
 		return m.Errorf(m.Op().Loc(), "replica-count and partition-count must be between 1 and %d", sdy.MaxDevices)
 	}

@@ -91,7 +91,7 @@ var mistakes = map[string]string{
 	"func.call(anywhere)":          "nest in an isolated op",
 	strings.Repeat("any(", 10_000): "nested more than 100 deep",
 	"fail,whole":                   "in.mlir:1:1: error: fail: no luck",
-	"crash":                        `in.mlir:1:1: error: internal error in pass "crash": `,
+	"crash":                        `in.mlir:1:1: error: builtin.module: internal error in pass "crash": `,
 	"spoil,drop":                   `note: the module does not verify after pass "spoil"`,
 }
 

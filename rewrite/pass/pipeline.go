@@ -195,11 +195,7 @@ func (s *step) targets(m *ir.Module) []ir.Op {
 
 func (s *step) runOn(ctx context.Context, op ir.Op) (err error) {
 	m, loc := op.Module(), op.Loc()
-	defer func() {
-		if r := recover(); r != nil {
-			err = m.Errorf(loc, "internal error in pass %q: %v (%s); please report it with this input", s.name, r, panicSite())
-		}
-	}()
+	defer ir.Recover(&err, s.name, &op)
 	err = s.run(ctx, op)
 	if _, located := errors.AsType[*ir.Error](err); err != nil && !located {
 		return m.Errorf(loc, "%s: %w", s.name, err)

@@ -27,7 +27,7 @@ func ImportPass() pass.Pass {
 // an error, m is only partly converted.
 func Import(ctx context.Context, m *ir.Module) (err error) {
 	at := m.Op()
-	defer pass.Recover(&err, "sdy-import-mhlo-shardings", &at)
+	defer ir.Recover(&err, "sdy-import-mhlo-shardings", &at)
 	if !HasAnnotations(m) {
 		return nil
 	}

@@ -32,7 +32,8 @@ func Compile(f fn.FuncOp, opts hlo.Options) (*hlo.Program, error) {
 // Run runs f on global tensors. If [sdy.GlobalType] shows f to be a per-device
 // function, Run gives each device its tiles and puts the results together: those of
 // the first replica, if each holds the whole mesh.
-func Run(ctx context.Context, f fn.FuncOp, args []*tensor.Tensor, opts hlo.Options) ([]*tensor.Tensor, error) {
+func Run(ctx context.Context, f fn.FuncOp, args []*tensor.Tensor, opts hlo.Options) (_ []*tensor.Tensor, err error) {
+	defer ir.Recover(&err, "", &f.Op)
 	program, err := Compile(f, opts)
 	if err != nil {
 		return nil, err

@@ -50,7 +50,7 @@ type Options struct {
 // After an error m still computes the same values, but may have changed.
 func Run(ctx context.Context, m *ir.Module, opts Options) (err error) {
 	at := m.Op()
-	defer pass.Recover(&err, "sdy-propagation-pipeline", &at)
+	defer ir.Recover(&err, "sdy-propagation-pipeline", &at)
 	transform.LiftInlinedMeshes(m)
 	if hasSizeOneAxis(m) {
 		transform.RemoveSizeOneAxes(m)

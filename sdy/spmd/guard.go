@@ -2,7 +2,6 @@ package spmd
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/rewrite/pass"
 )
 
 // guarded runs the named step on m, and turns its panic into an error.
@@ -11,6 +10,6 @@ func guarded(name string, m *ir.Module, step func() error) (err error) {
 		return &ir.Error{Message: name + ": there is no module"}
 	}
 	root := m.Op()
-	defer pass.Recover(&err, name, &root)
+	defer ir.Recover(&err, name, &root)
 	return step()
 }

@@ -22,7 +22,8 @@ const prefix = "chlo."
 
 // CHLO replaces each CHLO op in root, which must verify, by StableHLO ops. After
 // an error, such as for a dynamic shape, the module is fit only for reporting.
-func CHLO(ctx context.Context, root ir.Op) error {
+func CHLO(ctx context.Context, root ir.Op) (err error) {
+	defer ir.Recover(&err, "", &root)
 	var patterns []rewrite.Pattern
 	for name, expand := range expansions() {
 		patterns = append(patterns, rewrite.Pattern{Name: "expand", Op: prefix + name, Rewrite: expand.replace})

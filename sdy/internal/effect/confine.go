@@ -6,7 +6,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/local"
@@ -107,7 +106,7 @@ type confiner struct {
 
 // confine puts op under an if, whose other branch passes tokens on and makes up the other results.
 func (c confiner) confine(op ir.Op) (err error) {
-	defer pass.Recover(&err, "sdy-partition", &op)
+	defer ir.Recover(&err, "sdy-partition", &op)
 	at, b := c.places[op], ir.NewBuilder(ir.Before(op), op.Loc())
 	tokens := slices.DeleteFunc(op.Operands(), func(v ir.Value) bool { return !isToken(v.Type()) })
 	here := c.grid.Device(b, at.ref, at.mesh).Holds(at.axes, at.shard)

@@ -55,8 +55,8 @@ func perDeviceEntries(m *ir.Module) (entries []fn.FuncOp, err error) {
 }
 
 // stripForRuntime removes sdy from a per-device module, and mends what a compiler would refuse.
-// manual is the mesh of the manual computation that will hold the program, or nil.
-func stripForRuntime(m *ir.Module, manual *sdy.Mesh) {
+// xla is the signature of the xla form, or nil for another.
+func stripForRuntime(m *ir.Module, xla *oneMesh) {
 	transform.DropShardingAndMesh(m)
 	for op := range m.Op().Walk() {
 		if op.Attrs().Get(sdy.ShardingRuleAttr) != nil {
@@ -67,24 +67,23 @@ func stripForRuntime(m *ir.Module, manual *sdy.Mesh) {
 		} else if f, ok := ir.As[fn.FuncOp](op); ok {
 			donateMisfits(f) // a stored program, or one from the bare conversion, has not been through Finish
 		} else {
-			listGroups(op, manual)
+			listGroups(op, xla)
 		}
 	}
 	renumberChannels(m)
 }
 
-// listGroups spells out the replica groups of op if XLA would read them otherwise than StableHLO
-// does. It disregards device_ids and counts sub-axes from the other end. In a manual
-// computation on the mesh manual, which may be nil, it also takes any axis for one of that mesh.
-func listGroups(op ir.Op, manual *sdy.Mesh) {
+// listGroups spells out the replica groups of op that name mesh axes, unless XLA reads them as
+// StableHLO does. It disregards device_ids, and counts sub-axes from the other end. If the
+// program has sdy meshes, it also takes the groups for being on one of those.
+func listGroups(op ir.Op, xla *oneMesh) {
 	attr, ok := op.Props().Get("replica_groups").(*stablehlo.Attr[stablehlo.MeshGroups])
 	if !ok {
 		return
 	}
 	groups := attr.Value()
-	sameAxis := func(a stablehlo.MeshAxis, b sdy.MeshAxis) bool { return a == stablehlo.MeshAxis(b) }
-	if groups.Mesh.DeviceIDs == nil && !slices.ContainsFunc(groups.Axes, func(a stablehlo.AxisRef) bool { return a.Size != 0 }) &&
-		(manual == nil || manual.DeviceIDs() == nil && slices.EqualFunc(groups.Mesh.Axes, manual.Axes(), sameAxis)) {
+	hasSub := slices.ContainsFunc(groups.Axes, func(a stablehlo.AxisRef) bool { return a.Size != 0 })
+	if groups.Mesh.DeviceIDs == nil && !hasSub && (xla == nil || xla.isOnly(groups.Mesh)) {
 		return
 	}
 	if ids := local.ListGroups(op); ids != nil {

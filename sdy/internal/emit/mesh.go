@@ -10,6 +10,7 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/radix"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
+	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // A oneMesh is a signature on the whole axes of a single mesh, as a manual computation needs it.
@@ -19,6 +20,12 @@ type oneMesh struct {
 	// foreign is set for each port whose sharding the mesh cannot express. Its spec cuts the
 	// same tiles, but puts them on other devices.
 	foreign []bool
+}
+
+// isOnly reports whether mesh is s.mesh, and the signature needs no other.
+func (s *oneMesh) isOnly(mesh stablehlo.Mesh) bool {
+	same := func(a stablehlo.MeshAxis, b sdy.MeshAxis) bool { return a == stablehlo.MeshAxis(b) }
+	return slices.EqualFunc(mesh.Axes, s.mesh.Axes(), same) && slices.Equal(mesh.DeviceIDs, s.mesh.DeviceIDs()) && !slices.Contains(s.foreign, true)
 }
 
 // onOneMesh restates the signature of f. The signature may use several meshes

@@ -32,7 +32,7 @@ func XLA(ctx context.Context, m *ir.Module) error {
 	if err != nil {
 		return err
 	}
-	stripForRuntime(m, restated.mesh)
+	stripForRuntime(m, restated)
 	sdy.SetDeviceCounts(m, replicas, devices)
 	for other := range fn.Funcs(m) {
 		other.SetPrivate()
@@ -164,7 +164,7 @@ func (s *oneMesh) wrap(f fn.FuncOp, outer []*sdy.Sharding) error {
 		operands, in = []ir.Value{local.Int(b, 0)}, []*sdy.Sharding{scalar}
 		body.Entry().AddArg(operands[0].Type(), f.Loc())
 	}
-	// Without a constraint between them, XLA takes the axes of one mesh for those of the other.
+	// Constraints keep XLA's propagation from taking the axes of one mesh for those of the other.
 	for i, own := range outer[:args] {
 		if own != nil {
 			operands[i] = sdy.ShardingConstraint(b, operands[i], inner[i])

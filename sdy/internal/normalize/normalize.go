@@ -5,7 +5,6 @@ package normalize
 import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
@@ -30,7 +29,7 @@ type Program struct {
 //   - the rule of a custom call splits nothing that the call cannot take split.
 func Run(m *ir.Module, custom rule.Custom, opts local.Options) (p *Program, err error) {
 	at := m.Op()
-	defer pass.Recover(&err, "sdy-partition", &at)
+	defer ir.Recover(&err, "sdy-partition", &at)
 	transform.LiftInlinedMeshes(m)
 	if err := countDevices(m, opts); err != nil {
 		return nil, err

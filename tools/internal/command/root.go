@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
@@ -41,7 +40,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 // execute is the last guard against a panic. The library's entry points have their own, which know the op.
 func execute(ctx context.Context, root *cobra.Command) (err error) {
-	defer pass.Recover(&err, name, new(ir.Op))
+	defer ir.Recover(&err, name, new(ir.Op))
 	return root.ExecuteContext(ctx)
 }
 
