@@ -33,6 +33,9 @@ func (d Devices) MeshSize() int64 {
 // of its largest mesh or, without a mesh, times mhlo.num_partitions. A mesh of exactly
 // as many devices as the two attributes multiply to spans the replicas.
 func DevicesOf(module ir.Op) Devices {
+	if !module.Valid() {
+		return Devices{Replicas: 1, Partitions: 1}
+	}
 	var sizes meshSizes
 	sizes.seeNamed(module)
 	return sizes.devices(module)

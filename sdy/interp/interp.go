@@ -39,7 +39,13 @@ func Run(ctx context.Context, f fn.FuncOp, args []*tensor.Tensor, opts hlo.Optio
 		return nil, err
 	}
 	global := sdy.GlobalType(f.Op)
-	if global == nil {
+	if devices := sdy.DevicesOf(f.Parent()); global == nil && devices.Replicas > 1 && !devices.MeshSpansReplicas {
+		results, err := program.RunGrid(ctx, hlo.Grid{Replicas: devices.Replicas, Partitions: 1}, slices.Repeat([][]*tensor.Tensor{args}, int(devices.Replicas)))
+		if err != nil {
+			return nil, err
+		}
+		return results[0], nil
+	} else if global == nil {
 		return program.Run(ctx, args...)
 	}
 	p, err := Place(f, global)

@@ -41,6 +41,7 @@ func (o *Options) Flags(fs *flag.FlagSet) {
 type Grid struct {
 	opts    Options
 	copies  int64 // the replicas that each hold the whole mesh
+	devices int64 // of a mesh, if the module says
 	channel int64 // the highest in use
 	attrs   map[attrKey]ir.Attr
 }
@@ -72,6 +73,9 @@ func NewGrid(m *ir.Module, opts Options) *Grid {
 	} else if opts.Replicas == 1 {
 		g.copies = devices.Replicas
 	}
+	if _, g.devices = sdy.WrittenDeviceCounts(m.Op()); len(sdy.GridMeshes(m)) > 0 {
+		g.devices = sdy.DevicesOf(m.Op()).MeshSize()
+	}
 	for op := range m.Op().Walk() {
 		if channel, ok := op.Props().Get(channelProp).(*stablehlo.Attr[stablehlo.Channel]); ok {
 			g.channel = max(g.channel, channel.Value().Handle)
@@ -97,6 +101,8 @@ func (g *Grid) Device(b *ir.Builder, ref sdy.MeshRef, mesh *sdy.Mesh) Device {
 	case mesh == nil:
 		b.Fail(errors.New("per-device code needs a mesh"))
 		mesh, _ = sdy.NewMesh(b.Context(), nil, nil)
+	case mesh.IsMaximal() && g.devices > 0 && mesh.Device(0) >= g.devices:
+		b.Fail(fmt.Errorf("mesh %v names device %d, but the program has %d devices; name one below that", ref, mesh.Device(0), g.devices))
 	case (o.Replicas > 1 || o.Partitions > 1) && !mesh.IsMaximal() &&
 		(mesh.NumDevices()%o.Replicas != 0 || mesh.NumDevices()/o.Replicas != o.Partitions):
 		b.Fail(fmt.Errorf("mesh %v has %d devices, which is not replica-count %d times partition-count %d; change the counts",

@@ -94,14 +94,14 @@ func reachOf(op ir.Op, devices sdy.Devices) reach {
 	return withinMesh
 }
 
-// groupsOf lists the groups of a collective among count ids, and reports whether they leave none
-// out. A pair of a permutation is a group.
+// groupsOf lists the groups of a collective among count ids, and reports whether they treat all
+// alike. A pair of a permutation is a group.
 func groupsOf(op ir.Op, count int64) (groups [][]int64, complete bool) {
 	if op.Def().Prop("replica_groups") == nil {
 		for _, pair := range (stablehlo.CollectivePermuteOp{Op: op}).SourceTargetPairs() {
 			groups = append(groups, slices.Compact(pair[:]))
 		}
-		return groups, int64(len(groups)) >= count
+		return groups, len(groups) == 0 || int64(len(groups)) >= count
 	}
 	if groups = local.ListGroups(op); len(groups) == 0 || len(groups[0]) == 0 { // one group of all
 		groups = [][]int64{make([]int64, count)}
@@ -112,12 +112,20 @@ func groupsOf(op ir.Op, count int64) (groups [][]int64, complete bool) {
 	return groups, int64(len(slices.Concat(groups...))) >= count
 }
 
-// removeTrivial replaces a collective of one device by its operands.
+// removeTrivial replaces a collective of one device by its operands, and a permutation without pairs by zeros.
 func removeTrivial(op ir.Op) {
 	if name := op.Name(); name == "stablehlo.send" || name == "stablehlo.recv" {
 		return
 	}
 	b, values := ir.NewBuilder(ir.Before(op), op.Loc()), op.Operands()[:op.NumResults()]
+	if permute, ok := ir.As[stablehlo.CollectivePermuteOp](op); ok && len(permute.SourceTargetPairs()) == 0 {
+		t := op.Result(0).Tensor()
+		zeros, err := local.Sum.Identity(op.Context(), t)
+		if err != nil || !t.Static() {
+			return
+		}
+		values[0] = stablehlo.Constant(b, zeros)
+	}
 	for i, v := range values {
 		if t := op.Result(i).Tensor(); t != nil && t.Elem() != v.Tensor().Elem() { // a reduction may promote
 			v = stablehlo.Convert(b, v, t.Elem())

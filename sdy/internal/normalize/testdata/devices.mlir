@@ -4,6 +4,8 @@
 
 // Each replica holds the whole mesh, and --mesh keeps the replicas.
 // RUN: shardwright check %t/replicas.mlir
+// RUN: shardwright run %t/replicas.mlir --range arg0=1..1 | FileCheck %s --check-prefix=SUM
+// SUM: [8, 8]
 // RUN: shardwright check %t/replicas.mlir --enable-rgv3
 // RUN: shardwright partition %t/replicas.mlir --manifest %t/tiles.json | FileCheck %s --check-prefix=REPLICAS
 // REPLICAS: mhlo.num_partitions = 2 : i32, mhlo.num_replicas = 2
@@ -21,6 +23,10 @@
 // RUN: shardwright partition %t/groups_of_one.mlir 2>&1 | FileCheck %s --check-prefix=ONE --implicit-check-not=stablehlo.all_ --implicit-check-not=warning
 // ONE: @main(%arg0: tensor<1x8xf32>
 
+// RUN: shardwright check %t/no_pairs.mlir
+
+// RUN: not sdy-opt --sdy-convert-global-to-local %t/absent_effect.mlir 2>&1 | FileCheck %s --check-prefix=BARE
+// BARE: error: {{.*}}names device 2, but the program has 2 devices
 // RUN: not shardwright partition %t/absent_device.mlir 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: absent_device.mlir:4:10: error: stablehlo.negate: it names device 4, but the program has 4 devices
 
@@ -87,4 +93,17 @@ module attributes {mhlo.num_partitions = 4 : i32} {
     %0 = stablehlo.negate %a {sdy.sharding = #sdy.sharding_per_value<[<@one, []>]>} : tensor<4xf32>
     return %0 : tensor<4xf32>
   }
+}
+//--- absent_effect.mlir
+sdy.mesh @mesh = <["x"=2]>
+sdy.mesh @one = <[], device_ids=[2]>
+func.func @main() {
+  stablehlo.custom_call @log() {has_side_effect = true, sdy.sharding = #sdy.sharding_per_value<[<@one, []>]>} : () -> ()
+  return
+}
+//--- no_pairs.mlir
+sdy.mesh @mesh = <["x"=2]>
+func.func @main(%x: tensor<4xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> tensor<4xf32> {
+  %0 = "stablehlo.collective_permute"(%x) <{channel_handle = #stablehlo.channel_handle<handle = 1, type = 1>, source_target_pairs = dense<> : tensor<0x2xi64>}> : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
 }
