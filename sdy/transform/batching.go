@@ -6,6 +6,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/affine"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -26,11 +27,12 @@ type BatchingOptions struct {
 func BatchGatherScatter(m *ir.Module, opts BatchingOptions) { opts.run(m.Op()) }
 
 func (opts BatchingOptions) run(root ir.Op) {
+	var known affine.Analysis
 	for op := range root.Walk() {
 		if gather, ok := ir.As[stablehlo.GatherOp](op); ok && isStatic(op) {
-			opts.gather(gather)
+			opts.gather(gather, &known)
 		} else if scatter, ok := ir.As[stablehlo.ScatterOp](op); ok && isStatic(op) {
-			opts.scatter(scatter)
+			opts.scatter(scatter, &known)
 		}
 	}
 }
@@ -45,6 +47,7 @@ type indexing struct {
 	operand []int64 // the shape
 	slices  []int64 // likewise
 	indices ir.Value
+	known   *affine.Analysis
 	stablehlo.GatherDims
 }
 
@@ -76,10 +79,30 @@ func (x indexing) windowDim(d int64) int64 {
 	return x.OffsetDims[i]
 }
 
+// component says what is known of one component of the index vectors.
+func (x indexing) component(i int) affine.Form {
+	return x.known.Of(x.indices, affine.Whole(x.indices.Tensor().Shape()).Component(x.IndexVectorDim, i))
+}
+
+// countedDim returns the dimension whose coordinate f equals, or -1.
+func countedDim(f affine.Form, rank int) int {
+	along := -1
+	for d := range rank {
+		if step := f.Step(d); step == 1 && along < 0 {
+			along = d
+		} else if step != 0 {
+			return -1
+		}
+	}
+	if !f.Exact || f.Offset != 0 {
+		return -1
+	}
+	return along
+}
+
 // parallel lists the index-parallel pairs, in the order of the components.
 func (x indexing) parallel(opts BatchingOptions) []batchPair {
 	t := x.indices.Tensor()
-	at := slices.Repeat([]int64{free}, t.Rank())
 	taken := slices.Clone(x.StartIndicesBatchingDims)
 	var pairs []batchPair
 	for component, d := range x.StartIndexMap {
@@ -87,10 +110,7 @@ func (x indexing) parallel(opts BatchingOptions) []batchPair {
 		if window >= 0 && x.slices[window] != 1 || !opts.Thorough && (window >= 0 || len(pairs) == len(x.StartIndexMap)-1) {
 			continue
 		}
-		if int(x.IndexVectorDim) < t.Rank() {
-			at[x.IndexVectorDim] = int64(component)
-		}
-		along := countedDim(x.indices, at, maxTrace)
+		along := countedDim(x.component(component), t.Rank())
 		if along >= 0 && t.Dim(along) == x.operand[d] && !slices.Contains(taken, int64(along)) {
 			pairs, taken = append(pairs, batchPair{d, int64(along)}), append(taken, int64(along))
 		}
@@ -100,13 +120,11 @@ func (x indexing) parallel(opts BatchingOptions) []batchPair {
 
 // pinned lists the operand dimensions that each window spans, and whose component of the indices is always 0.
 func (x indexing) pinned() (dims []int64) {
-	vector := int(x.IndexVectorDim)
-	if vector == x.indices.Tensor().Rank() {
-		vector = -1
-	}
 	for component, d := range x.StartIndexMap {
-		if w := x.windowDim(d); w >= 0 && x.slices[w] == x.operand[d] && x.operand[d] > 1 && rangeOf(x.indices, vector, int64(component), 0) == (interval{}) {
-			dims = append(dims, d)
+		if w := x.windowDim(d); w >= 0 && x.slices[w] == x.operand[d] && x.operand[d] > 1 {
+			if start, ok := x.component(component).Constant(); ok && start == 0 {
+				dims = append(dims, d)
+			}
 		}
 	}
 	return dims
@@ -177,7 +195,7 @@ func (x indexing) keep(b *ir.Builder, components []int64) ir.Value {
 	for k, i := range components {
 		piece := x.indices
 		if concat, ok := ir.As[stablehlo.ConcatenateOp](piece.Def()); ok && concat.Dimension() == vector {
-			piece, i = pieceAt(concat, i)
+			piece, i = affine.PieceAt(concat, i)
 		}
 		if piece.Tensor().Dim(int(vector)) > 1 {
 			start, limit := make([]int64, len(shape)), slices.Clone(shape)
@@ -192,9 +210,9 @@ func (x indexing) keep(b *ir.Builder, components []int64) ir.Value {
 	return sharded(stablehlo.Concatenate(b, pieces, vector))
 }
 
-func (opts BatchingOptions) gather(op stablehlo.GatherOp) {
+func (opts BatchingOptions) gather(op stablehlo.GatherOp, known *affine.Analysis) {
 	input, result := op.Input(), op.Result(0)
-	x := indexing{input.Tensor().Shape(), result.Tensor().Shape(), op.StartIndices(), op.DimensionNumbers()}
+	x := indexing{input.Tensor().Shape(), result.Tensor().Shape(), op.StartIndices(), known, op.DimensionNumbers()}
 	pairs := x.parallel(opts)
 	if len(pairs) == 0 || result.Tensor().NumElements() == 0 || slices.Contains(op.SliceSizes(), 0) {
 		return
@@ -213,13 +231,9 @@ func (opts BatchingOptions) gather(op stablehlo.GatherOp) {
 	finishBatching(op.Op, unitDims{removed: r.squeezed}, x.indices)
 }
 
-func (opts BatchingOptions) scatter(op stablehlo.ScatterOp) {
-	inputs, updates, d := op.Inputs(), op.Updates(), op.ScatterDimensionNumbers()
-	x := indexing{inputs[0].Tensor().Shape(), updates[0].Tensor().Shape(), op.ScatterIndices(), stablehlo.GatherDims{
-		OffsetDims: d.UpdateWindowDims, CollapsedSliceDims: d.InsertedWindowDims,
-		OperandBatchingDims: d.InputBatchingDims, StartIndicesBatchingDims: d.ScatterIndicesBatchingDims,
-		StartIndexMap: d.ScatterDimsToOperandDims, IndexVectorDim: d.IndexVectorDim,
-	}}
+func (opts BatchingOptions) scatter(op stablehlo.ScatterOp, known *affine.Analysis) {
+	inputs, updates := op.Inputs(), op.Updates()
+	x := indexing{inputs[0].Tensor().Shape(), updates[0].Tensor().Shape(), op.ScatterIndices(), known, op.ScatterDimensionNumbers().AsGather()}
 	pairs := x.parallel(opts)
 	var pinned []int64
 	if opts.Thorough {
@@ -235,11 +249,7 @@ func (opts BatchingOptions) scatter(op stablehlo.ScatterOp) {
 		updates[i] = unitDims{removed: r.squeezed}.reshape(b, updates[i])
 	}
 	op.SetOperands(slices.Concat(inputs, []ir.Value{r.indices}, updates))
-	op.SetScatterDimensionNumbers(stablehlo.ScatterDims{
-		UpdateWindowDims: r.dims.OffsetDims, InsertedWindowDims: r.dims.CollapsedSliceDims,
-		InputBatchingDims: r.dims.OperandBatchingDims, ScatterIndicesBatchingDims: r.dims.StartIndicesBatchingDims,
-		ScatterDimsToOperandDims: r.dims.StartIndexMap, IndexVectorDim: r.dims.IndexVectorDim,
-	})
+	op.SetScatterDimensionNumbers(r.dims.AsScatter())
 	if op.IndicesAreSorted() {
 		op.SetIndicesAreSorted(false)
 	}
@@ -265,6 +275,9 @@ func finishBatching(op ir.Op, change unitDims, oldIndices ir.Value) {
 	}
 	sdy.SetResultShardings(op, shardings)
 }
+
+// maxTrace bounds how far back eraseUnused goes.
+const maxTrace = 32
 
 // eraseUnused erases op, and then what computed its operands, as far as nothing needs them.
 func eraseUnused(op ir.Op, budget int) {

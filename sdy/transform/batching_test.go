@@ -122,7 +122,7 @@ func (g generator) build() []ir.Value {
 
 func TestBatchingKeepsValues(t *testing.T) {
 	changed := map[bool]int{}
-	for seed := range uint64(1000) {
+	for seed := range uint64(1500) {
 		m := ir.NewModule(newContext())
 		b := ir.NewBuilder(ir.AtEnd(m.Body()), ir.Loc{})
 		f := fn.Func(b, "main", nil, nil)

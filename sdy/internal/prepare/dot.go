@@ -23,17 +23,3 @@ func widenDot(op ir.Op) {
 	sdy.SetSharding(rounded, sdy.ShardingOf(v))
 	v.ReplaceUsesIf(rounded, func(use ir.Use) bool { return use.Op != rounded.Def() })
 }
-
-// isWrittenPartial reports whether the user asks for the devices' parts of v, in v's own type.
-func isWrittenPartial(v ir.Value) bool {
-	unreduced := func(v ir.Value) bool {
-		s := sdy.ShardingOf(v)
-		return s != nil && len(s.Unreduced()) > 0
-	}
-	for use := range v.Uses() {
-		if isConstraint(use.Op) && unreduced(use.Op.Result(0)) {
-			return true
-		}
-	}
-	return unreduced(v) || feedsCollective(v)
-}

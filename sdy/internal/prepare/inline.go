@@ -155,22 +155,3 @@ func (f *function) canDissolve() bool {
 		})
 	})
 }
-
-// canConstrain reports whether s, which may be nil, can be written as a constraint on a value of type t.
-func canConstrain(at ir.Op, t ir.Type, s *sdy.Sharding) bool {
-	tensor, ok := t.(*ir.TensorType)
-	return s == nil || ok && tensor.Ranked() && !s.Mesh(at).IsMaximal()
-}
-
-// constrain returns v with the sharding s, which may be nil, binding on it.
-func constrain(b *ir.Builder, v ir.Value, s *sdy.Sharding) ir.Value {
-	if saysNothing(b.Context(), s) || isConstraint(v.Def()) && sdy.ShardingOf(v) == s {
-		return v
-	}
-	return sdy.ShardingConstraint(b, v, s)
-}
-
-// saysNothing reports whether s is nil, or only fills a place: an op has shardings for all its results or for none.
-func saysNothing(c *ir.Context, s *sdy.Sharding) bool {
-	return s == nil || s.Rank() > 0 && s == sdy.Open(c, s.MeshRef(), s.Rank())
-}

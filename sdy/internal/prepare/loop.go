@@ -10,7 +10,7 @@ import (
 
 // dropInvariantCarries lets a loop use from outside the values that it only passes on,
 // as JAX's scan does with weights. A copy of one in another sharding is then made once.
-func dropInvariantCarries(op ir.Op) {
+func (s *survey) dropInvariantCarries(op ir.Op) {
 	// Other attributes may describe the carries by position.
 	if slices.ContainsFunc(op.Attrs().Entries(), func(e ir.NamedAttr) bool {
 		return e.Name != sdy.ShardingAttr && e.Name != "mhlo.frontend_attributes"
@@ -61,6 +61,7 @@ func dropInvariantCarries(op ir.Op) {
 		results[i] = shorter.Result(k)
 	}
 	op.ReplaceWith(results...)
+	s.changed = true
 }
 
 // invariantCarry reports whether carry i always has its first value, and the sharding
@@ -78,15 +79,4 @@ func invariantCarry(loop stablehlo.WhileOp, i int) (s *sdy.Sharding, ok bool) {
 	return s, (v == body.Arg(i) || v == loop.Operand(i)) &&
 		result.Tensor() != nil && result.Type() == loop.Operand(i).Type() && canConstrain(loop.Op, result.Type(), s) &&
 		!feedsCollective(result) && !feedsCollective(body.Arg(i)) && !feedsCollective(cond.Arg(i))
-}
-
-func isConstraint(op ir.Op) bool { return op.Name() == sdy.ShardingConstraintOp{}.OpName() }
-
-// pick returns the entries of list at the given positions.
-func pick[T any, I int | int64](list []T, positions []I) []T {
-	picked := make([]T, len(positions))
-	for k, i := range positions {
-		picked[k] = list[i]
-	}
-	return picked
 }

@@ -7,10 +7,10 @@
 package prepare
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
@@ -23,30 +23,35 @@ type Options struct {
 	NoPropagation bool
 }
 
+// maxRounds bounds the runs in which one rewrite may open the way for an earlier one.
+const maxRounds = 4
+
 // Run rewrites the functions of m that have a body. m must verify.
 func Run(ctx context.Context, m *ir.Module, opts Options) error {
-	s := surveyOf(m, rule.NewTable(opts.Rules))
+	rules := rule.NewTable(opts.Rules)
 	if opts.NoPropagation {
-		s.apply(dotOp, widenDot)
+		surveyOf(m, rules).apply(dotOp, widenDot)
 		return nil
 	}
-	if inlined, err := inline(ctx, s); err != nil {
-		return err
-	} else if inlined {
-		s = surveyOf(m, s.rules)
-	}
-	s.apply(whileOp, dropInvariantCarries)
-	s.apply(dotOp, widenDot)
-	return ctx.Err()
-}
-
-// feedsCollective reports whether an sdy collective uses v. Such an op is written for
-// exactly the sharding that v has or lacks, so no other value can take v's place.
-func feedsCollective(v ir.Value) bool {
-	for use := range v.Uses() {
-		if sdy.IsCollective(use.Op) {
-			return true
+	for range maxRounds {
+		s := surveyOf(m, rules)
+		if inlined, err := inline(ctx, s); err != nil {
+			return err
+		} else if inlined {
+			s = surveyOf(m, rules)
+		}
+		// Loops come first, as an index that a loop passes on is known only once it comes from outside.
+		s.apply(whileOp, s.dropInvariantCarries)
+		s.apply(dotOp, widenDot)
+		s.apply(dynamicSliceOp, s.sliceAtKnownStarts)
+		s.apply(gatherOp, s.gatherAsSlices)
+		s.apply(scatterOp, s.scatterAsUpdate)
+		s.apply(updateOp, func(op ir.Op) { s.foldStarts(op, 2) })
+		s.apply(batchNormOp, s.expandBatchNorm)
+		s.apply(reshapeOp, s.unmerge)
+		if err := cmp.Or(s.err, ctx.Err()); err != nil || !s.changed {
+			return err
 		}
 	}
-	return false
+	return nil
 }

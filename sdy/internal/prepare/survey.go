@@ -4,6 +4,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/affine"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -19,6 +20,12 @@ const (
 	groupOp
 	whileOp
 	dotOp
+	dynamicSliceOp
+	updateOp
+	gatherOp
+	scatterOp
+	batchNormOp
+	reshapeOp
 	numKinds
 )
 
@@ -34,6 +41,18 @@ func classify(op ir.Op) opKind {
 		return whileOp
 	case stablehlo.DotGeneralOp{}.OpName():
 		return dotOp
+	case stablehlo.DynamicSliceOp{}.OpName():
+		return dynamicSliceOp
+	case stablehlo.DynamicUpdateSliceOp{}.OpName():
+		return updateOp
+	case stablehlo.GatherOp{}.OpName():
+		return gatherOp
+	case stablehlo.ScatterOp{}.OpName():
+		return scatterOp
+	case stablehlo.BatchNormTrainingOp{}.OpName(), stablehlo.BatchNormGradOp{}.OpName():
+		return batchNormOp
+	case stablehlo.ReshapeOp{}.OpName():
+		return reshapeOp
 	}
 	return otherOp
 }
@@ -46,11 +65,16 @@ type survey struct {
 	// ops are in program order, with an op after those in its regions.
 	ops   [numKinds][]ir.Op
 	funcs []*function
+
+	known       affine.Analysis
+	staysMerged map[port]bool
+	changed     bool
+	err         error
 }
 
 // surveyOf also turns composites into calls, which it then counts as any other.
 func surveyOf(m *ir.Module, rules *rule.Table) *survey {
-	s := &survey{m: m, rules: rules}
+	s := &survey{m: m, rules: rules, staysMerged: map[port]bool{}}
 	for f := range fn.Funcs(m) {
 		info := &function{FuncOp: f}
 		s.funcs = append(s.funcs, info)
