@@ -115,10 +115,14 @@ func (u *unmerger) enter(op ir.Op, slot, d int) bool {
 	if dims, ok := u.dims[op]; ok {
 		return dims[slot] == d
 	}
-	dims := u.carriedDims(op, slot, d)
-	if dims == nil || dims[slot] != d || !u.note(op, dims, slot) {
+	if u.staysMerged[port{op, slot, d}] {
 		return false
 	}
+	dims := u.carriedDims(op, slot, d)
+	if dims == nil || dims[slot] != d {
+		return false
+	}
+	u.add(op, dims)
 	u.ends = u.ends || dims[len(dims)-1] < 0
 	for slot, d := range dims {
 		if n := op.NumOperands(); d >= 0 && !(slot < n && u.takes(op, slot, d) || slot >= n && u.gives(op.Result(slot-n), d)) {
@@ -130,33 +134,30 @@ func (u *unmerger) enter(op ir.Op, slot, d int) bool {
 
 // enterCarry adds one carry of a loop, such as the binary search in jnp.histogram has.
 func (u *unmerger) enterCarry(loop stablehlo.WhileOp, i, d int) bool {
+	if u.staysMerged[port{loop.Op, i, d}] {
+		return false
+	}
 	dims := u.dims[loop.Op]
 	if dims == nil {
 		if !canReplace(loop.Op) || len(loop.Attrs().Entries()) > 0 {
 			return false
 		}
 		dims = slices.Repeat([]int{-1}, loop.NumOperands())
+		u.add(loop.Op, dims)
 	} else if dims[i] >= 0 {
 		return dims[i] == d
 	}
 	dims[i] = d
 	cond, body := loop.Cond().Entry(), loop.Body().Entry()
-	return u.note(loop.Op, dims, i) && u.takes(loop.Op, i, d) && u.takes(body.Last(), i, d) &&
+	return u.takes(loop.Op, i, d) && u.takes(body.Last(), i, d) &&
 		u.gives(loop.Result(i), d) && u.gives(cond.Arg(i), d) && u.gives(body.Arg(i), d)
 }
 
-// note records that op was entered by a slot, unless an earlier attempt failed after doing the same.
-func (u *unmerger) note(op ir.Op, dims []int, slot int) bool {
-	if u.staysMerged[port{op, slot, dims[slot]}] {
-		return false
-	}
+func (u *unmerger) add(op ir.Op, dims []int) {
 	if u.dims == nil {
 		u.dims = map[ir.Op][]int{}
 	}
-	if u.dims[op] == nil {
-		u.ops, u.dims[op] = append(u.ops, op), dims
-	}
-	return true
+	u.ops, u.dims[op] = append(u.ops, op), dims
 }
 
 // giveUp spares later attempts the same walk.
