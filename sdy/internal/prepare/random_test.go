@@ -261,7 +261,7 @@ func TestScattersKeepTheirValues(t *testing.T) {
 				return stablehlo.Select(b, less, update, outer)
 			}))
 		return stablehlo.Scatter(g.b, []ir.Value{x}, indices, []ir.Value{updates}, dims.AsScatter(), false, false, body)[0]
-	}), 0.2)
+	}), 0.15)
 }
 
 func TestDynamicSlicesKeepTheirValues(t *testing.T) {

@@ -41,6 +41,10 @@ func (s *survey) scatterAsUpdate(op ir.Op) {
 		s.replace(op, func(*ir.Builder) []ir.Value { return []ir.Value{input} })
 		return
 	}
+	// One row or plane is already written by the devices that hold it, and by no others.
+	if x.hasPlainWindows() && x.indices.Tensor().NumElements() == int64(len(x.StartIndexMap)) && !slices.Equal(target.shape(), x.operand) {
+		return
+	}
 	overwrites := body.Last().Operand(0) == body.Arg(1)
 	if overwrites && !slices.ContainsFunc(target, func(r run) bool { return r.stride > 1 }) {
 		s.replace(op, func(b *ir.Builder) []ir.Value {
@@ -50,9 +54,12 @@ func (s *survey) scatterAsUpdate(op ir.Op) {
 	}
 	block, inBlock := target.enclose(x.operand)
 	uniform := splatScalar(updates)
-	if tensor.Count(block.shape())/maxSparsity > tensor.Count(target.shape()) ||
-		!slices.Equal(block.shape(), x.operand) && x.hasPlainWindows() && (uniform.Valid() || x.indices.Tensor().NumElements() == int64(len(x.StartIndexMap))) {
-		return // in the latter case it needs no communication as it is, and a slice might
+	if tensor.Count(block.shape())/maxSparsity > tensor.Count(target.shape()) {
+		return
+	}
+	// Updates that are all alike need no communication as they are, and a slice of the input might.
+	if uniform.Valid() && x.hasPlainWindows() && !slices.Equal(block.shape(), x.operand) {
+		return
 	}
 	s.replace(op, func(b *ir.Builder) []ir.Value {
 		var padded ir.Value
