@@ -134,7 +134,7 @@ func TestCheckDrawsIndicesOutOfRange(t *testing.T) {
 		for seed := range uint64(10) {
 			requireMismatch(t, global, local, spmd.CheckOptions{Seed: seed})
 		}
-		_, err = spmd.Check(t.Context(), global, local, spmd.CheckOptions{Ranges: map[int]spmd.Range{1: {0, 7}}})
+		_, err = spmd.Check(t.Context(), global, local, spmd.CheckOptions{Ranges: map[int]spmd.Range{1: {Low: 0, High: 7}}})
 		require.NoError(t, err, "within the range, the clamp does nothing")
 	}
 }
@@ -176,7 +176,7 @@ func TestCheckLooksForFiniteResults(t *testing.T) {
 	}
 	require.Equal(t, 1.0, check("%0 = stablehlo.log %m", spmd.CheckOptions{}).Finite)
 	require.Equal(t, 1.0, check("%0 = stablehlo.cholesky %m, lower = true", spmd.CheckOptions{}).Finite)
-	require.True(t, check("%0 = stablehlo.log %m", spmd.CheckOptions{Ranges: map[int]spmd.Range{0: {-2, -1}}}).Weak())
+	require.True(t, check("%0 = stablehlo.log %m", spmd.CheckOptions{Ranges: map[int]spmd.Range{0: {Low: -3, High: 1}}}).Weak())
 }
 
 func TestCheckUnreduced(t *testing.T) {
@@ -206,10 +206,10 @@ func TestCheckRefusals(t *testing.T) {
 		"argument 0 must be a tensor<8xi32>":     {local, spmd.CheckOptions{Args: []*tensor.Tensor{tensor.New(tensor.Int32, 2)}}},
 		"takes 1 arguments, but 2 are given":     {local, spmd.CheckOptions{Args: make([]*tensor.Tensor, 2)}},
 		"a range for argument 1":                 {local, spmd.CheckOptions{Ranges: map[int]spmd.Range{1: {}}}},
-		"hold a value of type i32":               {local, spmd.CheckOptions{Ranges: map[int]spmd.Range{0: {0.25, 0.5}}}},
-		"NaN..1 of argument 0":                   {local, spmd.CheckOptions{Ranges: map[int]spmd.Range{0: {math.NaN(), 1}}}},
+		"hold a value of type i32":               {local, spmd.CheckOptions{Ranges: map[int]spmd.Range{0: {Low: 0.25, High: 0.5}}}},
+		"NaN..1 of argument 0":                   {local, spmd.CheckOptions{Ranges: map[int]spmd.Range{0: {Low: math.NaN(), High: 1}}}},
 		"cannot form 3 replicas":                 {local, spmd.CheckOptions{Replicas: 3}},
-		"no room for argument 0":                 {local, spmd.CheckOptions{Run: interp.Options{MaxMemory: 16}}},
+		"limit of 16B: it needs":                 {local, spmd.CheckOptions{Run: interp.Options{MaxMemory: 16}}},
 	} {
 		_, err := spmd.Check(t.Context(), global, c.local, c.opts)
 		require.ErrorContains(t, err, want)

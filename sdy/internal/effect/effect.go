@@ -114,7 +114,7 @@ func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
 		op.SetAttr(inspectsAttr, sdy.Closed(op.Context(), e.allDevices(), nil))
 		e.inspects = true
 	}
-	if !happens(op) && !(e.placed && scope == nil && isPlaced(op)) || !inControlFlow(op) {
+	if !Happens(op) && !(e.placed && scope == nil && isPlaced(op)) || !inControlFlow(op) {
 		return nil
 	}
 	ref := e.allDevices()
@@ -125,7 +125,7 @@ func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
 	free := mesh.WithoutSizeOne(mesh.Complement(manual))
 	where := sdy.Closed(op.Context(), ref, [][]sdy.Axis{free})
 	switch device := deviceOf(op); {
-	case isPartitionedCallback(op): // JAX gives it a maximal sharding all the same
+	case IsPartitionedCallback(op): // JAX gives it a maximal sharding all the same
 		if len(free) > 0 {
 			op.SetAttr(tilesAttr, where)
 			e.tiled = true
@@ -153,8 +153,8 @@ func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
 	return nil
 }
 
-// happens reports whether it matters how often op itself runs.
-func happens(op ir.Op) bool {
+// Happens reports whether it matters how often op itself runs.
+func Happens(op ir.Op) bool {
 	if op.Is(ir.Pure|ir.Terminator) || op.NumRegions() > 0 {
 		return false
 	}
@@ -193,7 +193,8 @@ func isCallback(target string) bool {
 	return strings.HasPrefix(target, "xla_") && strings.Contains(target, "_python_") && strings.HasSuffix(target, "_callback")
 }
 
-func isPartitionedCallback(op ir.Op) bool {
+// IsPartitionedCallback reports whether op calls Python on the tiles of every device.
+func IsPartitionedCallback(op ir.Op) bool {
 	call, ok := ir.As[stablehlo.CustomCallOp](op)
 	return ok && strings.HasPrefix(call.CallTargetName(), "xla_ffi_partitioned_python_")
 }

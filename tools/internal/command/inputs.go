@@ -31,51 +31,50 @@ type inputFlags struct {
 
 func (f *inputFlags) register(cmd *cobra.Command) {
 	f.ranges, f.maxMemory = rangeFlag{}, sizeFlag(interp.DefaultMaxMemory)
-	cmd.Flags().StringVar(&f.function, "func", "", "the `NAME` of the function to run (default main, or the only one)")
+	cmd.Flags().StringVar(&f.function, "func", "", "the `NAME` of the one function to run (default main or the only one; check takes every entry point)")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "draw the arguments that have no file from seed `N`")
 	cmd.Flags().Var(f.ranges, "range", "draw an argument from an interval, as in arg0=0..1; may be repeated")
 	cmd.Flags().Var(&f.maxMemory, "max-memory", "refuse to hold more than this in live tensors, as in 500MB or 16GiB")
 }
 
-// entry returns the function of m to run.
-func (f *inputFlags) entry(m *ir.Module) (fn.FuncOp, error) {
-	return interp.Entry(m, strings.TrimPrefix(f.function, "@"))
-}
-
-// options reads the files of the first tensor arguments of entry.
-func (f *inputFlags) options(entry fn.FuncOp, files []string) (spmd.CheckOptions, error) {
-	opts := spmd.CheckOptions{
-		Func: entry.SymbolName(), Seed: f.seed, Ranges: f.ranges,
+// options returns what the flags say.
+func (f *inputFlags) options() spmd.CheckOptions {
+	return spmd.CheckOptions{
+		Func: strings.TrimPrefix(f.function, "@"), Seed: f.seed, Ranges: f.ranges,
 		Run: interp.Options{Seed: f.seed, MaxMemory: int64(f.maxMemory)},
 	}
+}
+
+// loadArgs reads the files of the first tensor arguments of entry. The other entries of its list are nil.
+func (f *inputFlags) loadArgs(entry fn.FuncOp, files []string) (args []*tensor.Tensor, err error) {
 	signature := entry.Type()
 	if global := sdy.GlobalType(entry.Op); global != nil {
 		signature = global
 	}
 	rest, left := inNumberOrder(files), int64(f.maxMemory)
 	for i, t := range interp.Flatten(signature.Inputs()...) {
-		opts.Args = append(opts.Args, nil)
+		args = append(args, nil)
 		if _, isTensor := t.(*ir.TensorType); !isTensor || len(rest) == 0 {
 			continue
 		}
 		if info, err := os.Stat(rest[0]); err == nil {
 			if left -= info.Size(); left < 0 {
-				return opts, fmt.Errorf("%w: there is no room for %s", interp.ErrMemory, rest[0])
+				return nil, fmt.Errorf("%w: there is no room for %s", interp.ErrMemory, rest[0])
 			}
 		}
 		arg, err := tensor.LoadNPY(rest[0], interp.StorageOf(t))
 		if err != nil {
-			return opts, fmt.Errorf("argument %d, a %s: %w", i, t, err)
+			return nil, fmt.Errorf("argument %d, a %s: %w", i, t, err)
 		}
 		if interp.Conform([]ir.Type{t}, []*tensor.Tensor{arg}) != nil {
-			return opts, fmt.Errorf("%s holds a %s, but argument %d of @%s is a %s", rest[0], arg.TypeString(), i, opts.Func, t)
+			return nil, fmt.Errorf("%s holds a %s, but argument %d of @%s is a %s", rest[0], arg.TypeString(), i, entry.SymbolName(), t)
 		}
-		opts.Args[i], rest = arg, rest[1:]
+		args[i], rest = arg, rest[1:]
 	}
 	if len(rest) > 0 {
-		return opts, fmt.Errorf("@%s takes %d tensors, but %d files are given", opts.Func, len(files)-len(rest), len(files))
+		return nil, fmt.Errorf("@%s takes %d tensors, but %d files are given", entry.SymbolName(), len(files)-len(rest), len(files))
 	}
-	return opts, nil
+	return args, nil
 }
 
 // argNumber returns N for a file called argN.npy.

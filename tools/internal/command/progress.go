@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/interp"
+	"github.com/shardwright/shardwright/sdy/spmd"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -20,13 +20,16 @@ func isTerminal(w io.Writer) bool {
 }
 
 // showProgress keeps a line on a terminal up to date once a run has taken a second. stop erases it.
-func showProgress(w io.Writer, opts *interp.Options) (stop func()) {
+func showProgress(w io.Writer, opts *spmd.CheckOptions) (stop func()) {
 	if !isTerminal(w) {
 		return func() {}
 	}
 	var count atomic.Int64
 	var current atomic.Value // an ir.Op
-	opts.Trace = func(device int64, op ir.Op) {
+	var stage atomic.Value   // a string
+	stage.Store("")
+	opts.Progress = func(text string) { stage.Store(text + ", ") }
+	opts.Run.Trace = func(device int64, op ir.Op) {
 		if count.Add(1); device == 0 {
 			current.Store(op)
 		}
@@ -42,7 +45,7 @@ func showProgress(w io.Writer, opts *interp.Options) (stop func()) {
 				return
 			case <-time.After(wait):
 			}
-			fmt.Fprintf(w, "%s%.0fs: %d ops run", eraseLine, time.Since(start).Seconds(), count.Load())
+			fmt.Fprintf(w, "%s%.0fs: %s%d ops run", eraseLine, time.Since(start).Seconds(), stage.Load(), count.Load())
 			if op, ok := current.Load().(ir.Op); ok {
 				fmt.Fprintf(w, ", now %s at line %d", op.Name(), op.Module().Position(op.Loc()).Line)
 			}

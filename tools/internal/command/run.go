@@ -12,6 +12,7 @@ import (
 	"github.com/shardwright/shardwright/sdy/hlosharding"
 	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
 	"github.com/shardwright/shardwright/sdy/spmd"
+	"github.com/shardwright/shardwright/stablehlo/interp"
 )
 
 type runFlags struct {
@@ -55,12 +56,12 @@ func (f *runFlags) run(cmd *cobra.Command, file string, argFiles []string) error
 	if err := hlosharding.Import(cmd.Context(), m); err != nil {
 		return err
 	}
-	entry, err := f.entry(m)
+	opts := f.options()
+	entry, err := interp.Entry(m, opts.Func)
 	if err != nil {
 		return err
 	}
-	opts, err := f.options(entry, argFiles)
-	if err != nil {
+	if opts.Args, err = f.loadArgs(entry, argFiles); err != nil {
 		return err
 	}
 	args, err := spmd.SampleArgs(entry, opts)
@@ -68,7 +69,7 @@ func (f *runFlags) run(cmd *cobra.Command, file string, argFiles []string) error
 		return err
 	}
 	noteDrawn(cmd, opts.Args, args)
-	stop := showProgress(cmd.ErrOrStderr(), &opts.Run)
+	stop := showProgress(cmd.ErrOrStderr(), &opts)
 	results, err := sdyinterp.Run(cmd.Context(), entry, args, opts.Run)
 	if stop(); err != nil {
 		return err

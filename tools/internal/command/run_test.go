@@ -107,10 +107,17 @@ func TestCheckSavesWhatShowsADifference(t *testing.T) {
 	require.Zero(t, status)
 }
 
-func TestCheckWarnsOfNaN(t *testing.T) {
-	program := strings.Replace(subtract, "subtract", "divide", 1)
-	stdout, stderr, status := piped(t, program, "check", "-", "--local", tempFile(t, t.TempDir(), "local.mlir", []byte(program)), "--range", "arg1=0..0")
+func TestCheckDoubtsNaN(t *testing.T) {
+	program := strings.ReplaceAll(strings.Replace(subtract, "subtract", "power", 1), "2x", "64x")
+	local := tempFile(t, t.TempDir(), "local.mlir", []byte(program))
+	_, stderr, status := piped(t, program, "check", "-", "--local", local, "--range", "arg0=-4..1", "--range", "arg1=0.1..0.9")
 	require.Zero(t, status)
-	require.Contains(t, stdout, " 0% finite")
-	require.Contains(t, stderr, "warning: only 0% of result0 is finite")
+	require.Contains(t, stderr, "of result0 is finite, so its agreeing proves little")
+
+	program = strings.Replace(subtract, "subtract", "divide", 1)
+	local = tempFile(t, t.TempDir(), "local.mlir", []byte(program))
+	stdout, stderr, status := piped(t, program, "check", "-", "--local", local, "--range", "arg1=0..0")
+	require.Equal(t, []any{"", 1}, []any{stdout, status})
+	require.Contains(t, stderr, "inconclusive: no result of @difference is finite and depends on the arguments")
+	require.Contains(t, stderr, "such as --range arg0=0..1")
 }

@@ -69,7 +69,7 @@ func TestLocalize(t *testing.T) {
 		}
 		require.NoError(rt, local.Verify(), "%s", p.Module)
 		_, err := spmd.Check(t.Context(), p.Module, local, spmd.CheckOptions{Seed: uint64(p.N(1 << 20)), Ranges: p.Ranges})
-		require.NoError(rt, err, "%+v\n%s\n%s", opts, p.Module, local)
+		require.NoError(rt, unlessInconclusive(err), "%+v\n%s\n%s", opts, p.Module, local)
 		if counts.accepted++; !spreadsAnything(p.Module) {
 			return
 		}

@@ -39,7 +39,7 @@ func TestPartition(t *testing.T) {
 		p := drawProgram(randprog.New(rt, dialects), false)
 		local, opts := p.partition(rt)
 		_, err := spmd.Check(t.Context(), p.Module, local, spmd.CheckOptions{Seed: uint64(p.N(1 << 20)), Ranges: p.Ranges, Rounds: 1})
-		require.NoError(rt, err, "%+v\n%s", opts, p.Module)
+		require.NoError(rt, unlessInconclusive(err), "%+v\n%s", opts, p.Module)
 
 		main := local.Op().LookupSymbol("main")
 		survives := func(written, now *sdy.Sharding) {

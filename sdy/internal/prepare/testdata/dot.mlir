@@ -1,10 +1,11 @@
 // RUN: sdy-opt --sdy-partition %s | filecheck %s
 // RUN: sdy-opt --sdy-partition=propagate=false %s | filecheck %s
-// RUN: shardwright check %s
+// RUN: shardwright partition %s | shardwright run - | filecheck %s --check-prefix=VALUE
 
 sdy.mesh @mesh = <["x"=2]>
 
 // Each device's part is 80000 or -80000, which f16 cannot hold.
+// VALUE: tensor<1x1xf16> {{\[\[0\]\]}}
 // CHECK: stablehlo.dot_general {{.*}} -> tensor<1x1xf32>
 // CHECK: stablehlo.all_reduce
 // CHECK: }) : (tensor<1x1xf32>) -> tensor<1x1xf32>

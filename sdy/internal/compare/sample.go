@@ -1,4 +1,4 @@
-package spmd
+package compare
 
 import (
 	"cmp"
@@ -6,19 +6,18 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/shard"
+	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
 	"github.com/shardwright/shardwright/stablehlo/interp"
 )
 
-// SampleArgs draws global arguments for f: floats from -1..1, or less in a large
-// matrix, and integers from 0..7. They depend only on their types, so a global function and its per-device
-// form get the same. It reads the options Seed, Args, Ranges and Run.MaxMemory.
-func SampleArgs(f fn.FuncOp, opts CheckOptions) ([]*tensor.Tensor, error) {
+// SampleArgs draws global arguments for f from their types alone.
+func SampleArgs(f fn.FuncOp, opts Options) ([]*tensor.Tensor, error) {
 	if !f.Valid() || !f.Entry().Valid() {
 		return nil, &ir.Error{Message: "there is no function to draw arguments for"}
 	}
@@ -26,23 +25,38 @@ func SampleArgs(f fn.FuncOp, opts CheckOptions) ([]*tensor.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.draw(0, signedUnit), nil
+	var needed int64
+	for _, a := range s.args {
+		needed += min(tensor.Footprint(a.dtype, a.shape), 1<<44)
+	}
+	if limit := cmp.Or(max(opts.Run.MaxMemory, 0), interp.DefaultMaxMemory); needed > limit {
+		return nil, f.Errorf("%w for its arguments alone", &interp.MemoryError{Needed: needed, Limit: limit})
+	}
+	return s.draw(trial{}), nil
 }
 
-// A floatStyle is a way to draw floats. Each later one keeps more functions in their domain.
-type floatStyle int
+// A style is a way to draw the arguments that index nothing.
+type style int
 
 const (
-	signedUnit       floatStyle = iota // -1..1
-	positive                           // for roots, logarithms and quotients
-	smallPositive                      // for exponentials and long products
-	positiveDefinite                   // for factorizations: square matrices are symmetric with a dominant diagonal
-	aboveOne                           // for acosh and zeta
+	// Each of these keeps more functions in their domain than the one before.
+	signedUnit       style = iota // -1..1
+	positive                      // for roots, logarithms and quotients
+	smallPositive                 // for exponentials and long products
+	positiveDefinite              // for factorizations: square matrices are symmetric with a dominant diagonal
+	aboveOne                      // for acosh and zeta
+
+	// These get past thresholds, and out of saturation.
+	large
+	small
+	wholeNumbers // -2..2, among which there are ties and exact zeros
+	negative
+	huge
 	numStyles
 )
 
-func (s floatStyle) interval() Range {
-	return [numStyles]Range{{-1, 1}, {0.05, 0.95}, {0.001, 0.05}, {0.05, 0.95}, {1.05, 2}}[s]
+func (s style) interval() Range {
+	return [numStyles]Range{{-1, 1}, {0.05, 0.95}, {0.001, 0.05}, {0.05, 0.95}, {1.05, 2}, {-30, 30}, {-0.02, 0.02}, {-2.5, 2.5}, {-1, -0.05}, {-1e4, 1e4}}[s]
 }
 
 // An argument is an entry in a flat list of arguments. A token has no dtype.
@@ -61,9 +75,8 @@ type sampler struct {
 	devices int64
 }
 
-func newSampler(f fn.FuncOp, global *ir.FuncType, opts CheckOptions) (*sampler, error) {
+func newSampler(f fn.FuncOp, global *ir.FuncType, opts Options) (*sampler, error) {
 	s := &sampler{seed: opts.Seed}
-	left := cmp.Or(max(opts.Run.MaxMemory, 0), interp.DefaultMaxMemory)
 	for place, input := range global.Inputs() {
 		for _, t := range interp.Flatten(input) {
 			i, arg := len(s.args), argument{place: place, dtype: interp.StorageOf(t)}
@@ -77,9 +90,6 @@ func newSampler(f fn.FuncOp, global *ir.FuncType, opts CheckOptions) (*sampler, 
 				return nil, f.Errorf("cannot draw argument %d, a %s; give its value", i, t)
 			default:
 				arg.shape = shaped.Shape()
-				if left -= tensor.Footprint(arg.dtype, arg.shape); left < 0 {
-					return nil, f.Errorf("%w: there is no room for argument %d, a %s", interp.ErrMemory, i, t)
-				}
 			}
 			s.args = append(s.args, arg)
 		}
@@ -105,14 +115,12 @@ func newSampler(f fn.FuncOp, global *ir.FuncType, opts CheckOptions) (*sampler, 
 	return s, nil
 }
 
-// aim makes s draw the indices that tell most about a program on so many devices.
-func (s *sampler) aim(flow *dataFlow, devices int64) {
+// aim makes s draw the arguments that tell most about a program on so many devices.
+func (s *sampler) aim(f *flow, devices int64) {
 	s.devices = devices
-	if slices.ContainsFunc(s.args, func(a argument) bool { return a.free() && a.dtype.IsInteger() }) {
-		roles := flow.roles()
-		for i, a := range s.args {
-			s.args[i].role = roles[a.place]
-		}
+	roles := f.roles()
+	for i, a := range s.args {
+		s.args[i].role = roles[a.place]
 	}
 }
 
@@ -123,54 +131,95 @@ func (s *sampler) drawsFloats() bool {
 	return slices.ContainsFunc(s.args, func(a argument) bool { return a.free() && !a.dtype.IsInteger() })
 }
 
-// rounds returns how many rounds give each index and predicate a fair choice of
-// values. Two try both kinds of junk, and coarse floats need more to show a small fault.
-func (s *sampler) rounds() int {
-	rounds := 2
-	for _, a := range s.args {
-		if _, coarse := a.dtype.Format(); coarse && a.given == nil {
-			rounds = max(rounds, 4)
-		}
+// rounds returns how many rounds it takes to try both kinds of junk and both values
+// of a predicate, and how many give each index a fair choice of values.
+func (s *sampler) rounds(p *sdyinterp.Placement) (least, most int) {
+	least, most = 1, 2
+	for i, a := range s.args {
 		n := int(min(tensor.Count(a.shape), 16))
 		if a.given == nil && n > 0 && (len(a.extents) > 0 || a.dtype == tensor.Bool && n == 1) {
-			rounds = max(rounds, min(1+(16+n-1)/n, 8))
+			most = max(most, min(2+(16+n-1)/n, 9))
+		}
+		if a.given == nil && a.dtype == tensor.Bool && n == 1 || a.dtype != 0 && hasPadding(p.Args[i], a.shape) {
+			least = 2
 		}
 	}
-	return rounds
+	return least, most
 }
 
-func (s *sampler) draw(round int, style floatStyle) []*tensor.Tensor {
+// furtherStyles lists what to try while something stays untested. A tolerance
+// that the user chose may not suit large values.
+func (s *sampler) furtherStyles(best style, usersTolerance bool) []style {
+	switch {
+	case !slices.ContainsFunc(s.args, func(a argument) bool { return a.dtype != 0 && a.given == nil }):
+		return nil
+	case usersTolerance:
+		return []style{best, small, positive, negative, best}
+	}
+	return []style{large, small, wholeNumbers, positive, negative, huge, best, aboveOne}
+}
+
+func (s *sampler) draw(t trial) []*tensor.Tensor {
 	args := make([]*tensor.Tensor, len(s.args))
+	var drawing sync.WaitGroup
 	for i, a := range s.args {
 		if args[i] = a.given; a.given != nil || a.dtype == 0 {
 			continue
 		}
-		args[i] = tensor.New(a.dtype, a.shape...)
-		random := rand.New(rand.NewPCG(s.seed, uint64(i)<<32|uint64(round)))
-		if a.dtype.IsInteger() {
-			s.drawInts(args[i], &a, random, round)
+		source, how := rand.NewPCG(s.seed, uint64(i)<<32|uint64(t.round)), t.style
+		if a.steers && (how == large || how == huge) { // or a loop might never end
+			how = signedUnit
+		}
+		fill := func() {
+			if args[i] = tensor.New(a.dtype, a.shape...); a.dtype.IsInteger() {
+				s.drawInts(args[i], &a, how, rand.New(source), t)
+			} else {
+				drawFloats(args[i], &a, how, source)
+			}
+		}
+		if tensor.Count(a.shape) < 1<<16 {
+			fill()
 		} else {
-			drawFloats(args[i], a.within, style, random)
+			drawing.Go(fill)
 		}
 	}
+	drawing.Wait()
 	return args
 }
 
-func drawFloats(t *tensor.Tensor, within *Range, style floatStyle, random *rand.Rand) {
-	r, parts, shape, rank := style.interval(), t.Parts(), t.Shape(), t.Rank()
+func drawFloats(t *tensor.Tensor, a *argument, how style, source *rand.PCG) {
+	r, parts, shape, rank, within := how.interval(), t.Parts(), t.Shape(), t.Rank(), a.within
 	if within != nil {
 		r = *within
-	} else if rank >= 2 && t.Len() > 0 && style < aboveOne {
+	} else if rank >= 2 && t.Len() > 0 && how != aboveOne && how != wholeNumbers {
 		// As in initializing a network, large matrices get small elements. Otherwise
 		// each product would amplify the last one's rounding, and saturate what follows.
 		scale := min(1, math.Sqrt(8/math.Sqrt(float64(shape[rank-1]*shape[rank-2]))))
 		r = Range{r.Low * scale, r.High * scale}
 	}
-	for i := range parts.Len() {
-		u := random.Float64()
-		parts.SetFloat(i, (1-u)*r.Low+u*r.High)
+	whole, unsigned := within == nil && how == wholeNumbers, within == nil && a.positive && how != negative
+	next := func() float64 {
+		u := float64(source.Uint64()<<11>>11) / (1 << 53)
+		x := (1-u)*r.Low + u*r.High
+		if whole {
+			x = math.Floor(x + 0.5)
+		}
+		if unsigned {
+			x = math.Abs(x)
+		}
+		return x
 	}
-	if within != nil || style != positiveDefinite || rank < 2 || shape[rank-1] != shape[rank-2] {
+	if parts.DType() == tensor.Float32 {
+		data := tensor.Data[float32](parts)
+		for i := range data {
+			data[i] = float32(next())
+		}
+	} else {
+		for i := range parts.Len() {
+			parts.SetFloat(i, next())
+		}
+	}
+	if within != nil || how != positiveDefinite || rank < 2 || shape[rank-1] != shape[rank-2] {
 		return
 	}
 	n := int(shape[rank-1])
@@ -184,8 +233,9 @@ func drawFloats(t *tensor.Tensor, within *Range, style floatStyle, random *rand.
 	}
 }
 
-func (s *sampler) drawInts(t *tensor.Tensor, a *argument, random *rand.Rand, round int) {
+func (s *sampler) drawInts(t *tensor.Tensor, a *argument, how style, random *rand.Rand, in trial) {
 	least, greatest := a.dtype.Limits()
+	round := in.round
 	limit := int64(min(greatest, math.MaxInt64))
 	for i := range t.Len() {
 		switch {
@@ -193,13 +243,15 @@ func (s *sampler) drawInts(t *tensor.Tensor, a *argument, random *rand.Rand, rou
 			t.SetInt(i, drawBetween(*a.within, random))
 		case a.dtype == tensor.Bool && t.Len() == 1 && round < 2: // both branches are certain to run
 			t.SetInt(i, int64((s.seed+uint64(round))%2))
+		case len(a.extents) == 0 && (how == large || how == huge || how == negative) && !a.steers:
+			r := how.interval()
+			t.SetInt(i, drawBetween(Range{max(min(r.Low, -7), float64(least)), min(math.Ceil(r.High), float64(limit))}, random))
 		case len(a.extents) == 0:
 			t.SetInt(i, random.Int64N(min(limit, 7)+1))
 		default:
 			extent := a.extents[random.IntN(len(a.extents))]
 			index := s.indexWithin(extent, random)
-			// The first round stays in range, because some programs answer any other index with NaN.
-			if round > 0 && (i+round)%2 == 1 {
+			if in.outside && (i+round)%2 == 1 {
 				outside := []int64{extent, -1, limit, extent + 1, least, -extent, 2 * extent, -extent - 1}
 				index = outside[(i+round+int(s.seed%8)*2)/2%len(outside)]
 				if a.steers && (index == limit || index == least) {
@@ -243,55 +295,4 @@ func drawBetween(r Range, random *rand.Rand) int64 {
 		return int64(random.Uint64())
 	}
 	return int64(low + random.Uint64N(span+1))
-}
-
-func hasPadding(l *shard.Layout, shape []int64) bool {
-	for d, count := range l.Grid().Counts {
-		if shape[d]%count != 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// addJunk fills the padding of argument i on each device. NaN spoils any sum or
-// product that reads it, and in later rounds large values win any comparison.
-func addJunk(lists [][]*tensor.Tensor, i int, shape []int64, l *shard.Layout, round int) {
-	if !hasPadding(l, shape) {
-		return
-	}
-	for device, list := range lists {
-		tile, _ := l.Tile(int64(device), shape)
-		if slices.Equal(tile.Shape(), list[i].Shape()) {
-			continue
-		}
-		junk := tensor.New(list[i].DType(), list[i].Shape()...)
-		parts := junk.Parts()
-		for at := range parts.Len() {
-			v := [...]float64{77, -77, 0}[(at+at/3+device+round)%3]
-			if round%2 == 0 && !junk.DType().IsInteger() {
-				v = math.NaN()
-			} else if v == 0 && junk.DType() != tensor.Bool {
-				v = 101
-			}
-			parts.SetFloat(at, v)
-		}
-		tensor.Copy(junk.View(), list[i].View(), tile.Shape())
-		list[i] = junk
-	}
-}
-
-// spreadParts moves the values of an unreduced argument, which are all in its first part, to another in later rounds.
-func spreadParts(lists [][]*tensor.Tensor, i int, l *shard.Layout, round int) {
-	g := l.Grid()
-	if g.Parts == 1 {
-		return
-	}
-	replicas := len(g.Devices) / int(tensor.Count(g.Counts)*g.Parts)
-	for holders := range slices.Chunk(g.Devices, int(g.Parts)*replicas) {
-		for r, first := range holders[:replicas] {
-			other := holders[round%int(g.Parts)*replicas+r]
-			lists[first][i], lists[other][i] = lists[other][i], lists[first][i]
-		}
-	}
 }
