@@ -265,11 +265,7 @@ func (o *outliner) borderSharding(v ir.Value, def ir.Op) (*sdy.Sharding, error) 
 }
 
 func (o *outliner) replicated(v ir.Value) *sdy.Sharding {
-	rank := 0
-	if t := v.Tensor(); t != nil {
-		rank = t.Rank()
-	}
-	return sdy.Closed(o.module.Context(), o.declare(o.mesh, "mesh"), make([][]sdy.Axis, rank))
+	return sdy.Whole(o.module.Context(), o.declare(o.mesh, "mesh"), v.Type())
 }
 
 func (o *outliner) addOperand(v ir.Value, local ir.Type, s *sdy.Sharding) ir.Value {

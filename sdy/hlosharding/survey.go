@@ -12,11 +12,10 @@ import (
 
 // The names under which GSPMD annotates a program.
 const (
-	shardingAttr      = "mhlo.sharding"
-	numPartitionsAttr = "mhlo.num_partitions"
-	constraintTarget  = "Sharding"
-	entryTarget       = "SPMDFullToShardShape"
-	exitTarget        = "SPMDShardToFullShape"
+	shardingAttr     = "mhlo.sharding"
+	constraintTarget = "Sharding"
+	entryTarget      = "SPMDFullToShardShape"
+	exitTarget       = "SPMDShardToFullShape"
 )
 
 // HasAnnotations reports whether [Import] has anything to convert or to refuse in m.
@@ -171,7 +170,7 @@ func (im *importer) chooseMesh() error {
 		}
 	}
 	numDevices := int64(1)
-	if n := ir.AttrOf[*ir.IntAttr](im.module, numPartitionsAttr); n != nil {
+	if n := ir.AttrOf[*ir.IntAttr](im.module, sdy.NumPartitionsAttr); n != nil {
 		numDevices = max(n.Value(), 1)
 	}
 	for op := range im.module.Region(0).Entry().Ops() {
@@ -183,7 +182,7 @@ func (im *importer) chooseMesh() error {
 	if numDevices == 1 && len(binding) > 0 {
 		numDevices = binding[0].sharding.NumDevices()
 	} else if len(binding) > 0 && binding[0].sharding.NumDevices() != numDevices {
-		return binding[0].op.Errorf("%v is for %d devices, but %s is %d", binding[0].sharding, binding[0].sharding.NumDevices(), numPartitionsAttr, numDevices)
+		return binding[0].op.Errorf("%v is for %d devices, but %s is %d", binding[0].sharding, binding[0].sharding.NumDevices(), sdy.NumPartitionsAttr, numDevices)
 	}
 	shardings := make([]*Sharding, len(binding))
 	for i, seen := range binding {
@@ -198,7 +197,7 @@ func (im *importer) chooseMesh() error {
 			return seen.op.Errorf("%v does not fit on a mesh with the shardings before it: %w", seen.sharding, err)
 		}
 	}
-	return im.module.Errorf("%s: %w", numPartitionsAttr, err)
+	return im.module.Errorf("%s: %w", sdy.NumPartitionsAttr, err)
 }
 
 func fitsAll(mesh *sdy.Mesh, shardings []sighting) bool {

@@ -147,14 +147,10 @@ func (w *writer) completed(list []*sdy.Sharding, value func(int) ir.Value) []*sd
 			continue
 		}
 		like, t := list[given], value(i).Type()
-		if tuple, ok := t.(*ir.TupleType); ok && len(tuple.Elems()) == 1 {
-			t = tuple.Elems()[0]
+		if w.meshOf(like).IsMaximal() {
+			t = nil
 		}
-		var dims [][]sdy.Axis
-		if tensor, ok := t.(*ir.TensorType); ok && !w.meshOf(like).IsMaximal() {
-			dims = make([][]sdy.Axis, tensor.Rank())
-		}
-		list[i] = sdy.Closed(w.m.Context(), like.MeshRef(), dims)
+		list[i] = sdy.Whole(w.m.Context(), like.MeshRef(), t)
 	}
 	return list
 }

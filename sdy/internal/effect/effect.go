@@ -43,6 +43,8 @@ type Effects struct {
 	// ref and mesh have all devices. Without a mesh in the module they are set on demand.
 	ref  sdy.MeshRef
 	mesh *sdy.Mesh
+	// smaller is a mesh of several devices but not all, if there is one.
+	smaller ir.Op
 
 	placed                bool // the module has a maximal mesh
 	once, tiled, inspects bool // some op has the mark
@@ -99,6 +101,11 @@ func (e *Effects) allDevices() sdy.MeshRef {
 		return e.ref
 	}
 	n, meshes := sdy.DevicesOf(e.m.Op()).MeshSize(), sdy.GridMeshes(e.m)
+	for _, def := range meshes {
+		if size := def.Mesh().NumDevices(); size > 1 && size < n {
+			e.smaller = def.Op
+		}
+	}
 	if i := slices.IndexFunc(meshes, func(def sdy.MeshOp) bool { return def.Mesh().NumDevices() == n }); i >= 0 {
 		e.ref, e.mesh = sdy.MeshRef{Name: meshes[i].SymbolName()}, meshes[i].Mesh()
 		return e.ref
@@ -121,6 +128,8 @@ func (e *Effects) mark(op ir.Op, scope *sdy.Scope) error {
 	mesh, manual := e.mesh, []sdy.Axis(nil)
 	if scope != nil {
 		ref, mesh, manual = scope.Ref, scope.Mesh, scope.Axes
+	} else if e.smaller.Valid() {
+		return op.Errorf("it must run on one device of all, but the module's meshes differ in size; give them the same devices").NoteAt(e.smaller, "this one is smaller than %v", ref)
 	}
 	free := mesh.WithoutSizeOne(mesh.Complement(manual))
 	where := sdy.Closed(op.Context(), ref, [][]sdy.Axis{free})

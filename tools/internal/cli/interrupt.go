@@ -56,12 +56,13 @@ func (t *temporaryFiles) listen() {
 		if !received {
 			return
 		}
-		t.Lock() // for good: no more files are made
+		t.Lock()
+		defer t.Unlock()
 		for name := range t.names {
 			os.Remove(name)
 		}
 		// Dying of the signal tells a shell to stop its script too. Windows cannot send one.
-		signal.Reset(s)
+		signal.Stop(signals)
 		if self, err := os.FindProcess(os.Getpid()); err != nil || self.Signal(s) != nil {
 			os.Exit(1)
 		}
