@@ -60,6 +60,7 @@ func Check(ctx context.Context, global, local *ir.Module, opts CheckOptions) (re
 // SampleArgs draws global arguments for f: floats from -1..1, or less in a large matrix,
 // and integers from 0..7. They depend only on their types, so a global function and its
 // per-device form get the same. It reads the options Seed, Args, Ranges and Run.MaxMemory.
-func SampleArgs(f fn.FuncOp, opts CheckOptions) ([]*tensor.Tensor, error) {
+func SampleArgs(f fn.FuncOp, opts CheckOptions) (args []*tensor.Tensor, err error) {
+	defer ir.Recover(&err, "check", &f.Op)
 	return compare.SampleArgs(f, opts)
 }
