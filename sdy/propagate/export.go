@@ -49,6 +49,12 @@ type writer struct {
 }
 
 func (w *writer) function(f fn.FuncOp) {
+	var unwritten []int
+	for i := range w.in.results {
+		if w.opts.KeepWritten && !w.in.entry && w.in.initial[i] == nil {
+			unwritten = append(unwritten, i)
+		}
+	}
 	w.list = w.list[:0]
 	for i, at := range w.in.results {
 		w.list = append(w.list, w.shardings[at])
@@ -68,6 +74,33 @@ func (w *writer) function(f fn.FuncOp) {
 	}
 	if dangling {
 		eraseUnused(f.Op)
+	}
+	keepUnreduced(f, unwritten)
+}
+
+// keepUnreduced lets the given results of a callee stay partial if the returned values are.
+// Otherwise the call would sum parts that the caller may only take apart again.
+func keepUnreduced(f fn.FuncOp, results []int) {
+	if f.Region(0).NumBlocks() != 1 {
+		return
+	}
+	var list []*sdy.Sharding
+	for _, i := range results {
+		v := f.Entry().Last().Operand(i)
+		s := sdy.ShardingOf(v)
+		if call, ok := ir.As[fn.CallOp](v.Def()); ok { // callees are written first
+			s = sdy.FuncResultSharding(call.Callee().Op, v.Index())
+		}
+		if len(s.Unreduced()) == 0 {
+			continue
+		}
+		for j := len(list); j < len(f.Type().Results()); j++ {
+			list = append(list, sdy.FuncResultSharding(f.Op, j))
+		}
+		list[i] = s
+	}
+	if list != nil {
+		sdy.SetFuncResultShardings(f.Op, list)
 	}
 }
 

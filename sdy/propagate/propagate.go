@@ -29,7 +29,8 @@ type Options struct {
 	// that divides it, and an open one also before its first sub-axis.
 	KeepSignatures bool
 	// KeepWritten cuts only what was inferred and does not divide, so that a signature is
-	// padded only where the user asked for it. KeepSignatures overrides it.
+	// padded only where the user asked for it, unless KeepSignatures skips that too. It also
+	// keeps an unreduced value so when a callee returns it.
 	KeepWritten bool
 	// ReconcileGroups lets the members of a sharding group have different closed
 	// shardings: each is resharded for its uses, with a warning.
