@@ -23,3 +23,5 @@ require (
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/mod v0.43.0 // indirect
 )
+
+tool github.com/shardwright/shardwright/tools/opgen

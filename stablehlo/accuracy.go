@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
 	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
@@ -72,7 +73,7 @@ func parseResultAccuracy(p *ir.Parser) ir.Attr {
 		switch i {
 		case 0:
 			r.Mode = parseNested(p, "result_accuracy_mode", func(p *ir.Parser) AccuracyMode {
-				return syntax.Value[AccuracyMode](parseAccuracyMode(p))
+				return prop.Value[AccuracyMode](parseAccuracyMode(p))
 			})
 		case 1:
 			r.Atol = p.Float()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
 	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
@@ -278,7 +279,7 @@ func pairsAttr(c *ir.Context, pairs [][2]int64) ir.Attr {
 }
 
 func boolsOf(a ir.Attr) (bools []bool) {
-	for _, v := range syntax.Ints(a) {
+	for _, v := range prop.Ints(a) {
 		bools = append(bools, v != 0)
 	}
 	return bools

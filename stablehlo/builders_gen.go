@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
+	"github.com/shardwright/shardwright/dialect/prop"
 )
 
 // Abs builds stablehlo.abs: see [AbsOp].
@@ -43,8 +43,8 @@ func AllGather(b *ir.Builder, results []ir.Type, inputs []ir.Value, allGatherDim
 		Attrs: []ir.NamedAttr{
 			{Name: "all_gather_dim", Value: c.I64Attr(allGatherDim)},
 			{Name: "replica_groups", Value: groupsAttr(c, replicaGroups)},
-			{Name: "channel_handle", Value: syntax.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
-			{Name: "use_global_device_ids", Value: syntax.If(useGlobalDeviceIDs, c.UnitAttr())},
+			{Name: "channel_handle", Value: prop.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
+			{Name: "use_global_device_ids", Value: prop.If(useGlobalDeviceIDs, c.UnitAttr())},
 		},
 	}).Results()
 }
@@ -57,8 +57,8 @@ func AllReduce(b *ir.Builder, inputs []ir.Value, replicaGroups ReplicaGroups, ch
 		Operands: inputs,
 		Attrs: []ir.NamedAttr{
 			{Name: "replica_groups", Value: groupsAttr(c, replicaGroups)},
-			{Name: "channel_handle", Value: syntax.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
-			{Name: "use_global_device_ids", Value: syntax.If(useGlobalDeviceIDs, c.UnitAttr())},
+			{Name: "channel_handle", Value: prop.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
+			{Name: "use_global_device_ids", Value: prop.If(useGlobalDeviceIDs, c.UnitAttr())},
 		},
 		Regions: []ir.Region{computation},
 	}).Results()
@@ -75,7 +75,7 @@ func AllToAll(b *ir.Builder, inputs []ir.Value, splitDimension, concatDimension,
 			{Name: "concat_dimension", Value: c.I64Attr(concatDimension)},
 			{Name: "split_count", Value: c.I64Attr(splitCount)},
 			{Name: "replica_groups", Value: groupsAttr(c, replicaGroups)},
-			{Name: "channel_handle", Value: syntax.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
+			{Name: "channel_handle", Value: prop.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
 		},
 	}).Results()
 }
@@ -156,7 +156,7 @@ func BatchNormTraining(b *ir.Builder, input, scale, offset ir.Value, epsilon flo
 func BitcastConvert(b *ir.Builder, result ir.Type, input ir.Value) ir.Value {
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.bitcast_convert",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input},
 	}).Result(0)
 }
@@ -205,7 +205,7 @@ func Cholesky(b *ir.Builder, a ir.Value, lower bool) ir.Value {
 		Name:     "stablehlo.cholesky",
 		Operands: []ir.Value{a},
 		Attrs: []ir.NamedAttr{
-			{Name: "lower", Value: syntax.If(lower, c.BoolAttr(lower))},
+			{Name: "lower", Value: prop.If(lower, c.BoolAttr(lower))},
 		},
 	}).Result(0)
 }
@@ -226,7 +226,7 @@ func CollectiveBroadcast(b *ir.Builder, inputs []ir.Value, replicaGroups Replica
 		Operands: inputs,
 		Attrs: []ir.NamedAttr{
 			{Name: "replica_groups", Value: groupsAttr(c, replicaGroups)},
-			{Name: "channel_handle", Value: syntax.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
+			{Name: "channel_handle", Value: prop.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
 		},
 	}).Results()
 }
@@ -239,7 +239,7 @@ func CollectivePermute(b *ir.Builder, input ir.Value, sourceTargetPairs [][2]int
 		Operands: []ir.Value{input},
 		Attrs: []ir.NamedAttr{
 			{Name: "source_target_pairs", Value: pairsAttr(c, sourceTargetPairs)},
-			{Name: "channel_handle", Value: syntax.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
+			{Name: "channel_handle", Value: prop.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
 		},
 	}).Result(0)
 }
@@ -252,8 +252,8 @@ func CollectiveReduce(b *ir.Builder, inputs []ir.Value, replicaGroups ReplicaGro
 		Operands: inputs,
 		Attrs: []ir.NamedAttr{
 			{Name: "replica_groups", Value: groupsAttr(c, replicaGroups)},
-			{Name: "channel_handle", Value: syntax.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
-			{Name: "use_global_device_ids", Value: syntax.If(useGlobalDeviceIDs, c.UnitAttr())},
+			{Name: "channel_handle", Value: prop.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
+			{Name: "use_global_device_ids", Value: prop.If(useGlobalDeviceIDs, c.UnitAttr())},
 		},
 		Regions: []ir.Region{computation},
 	}).Results()
@@ -267,7 +267,7 @@ func Compare(b *ir.Builder, lhs, rhs ir.Value, comparisonDirection ComparisonDir
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
 			{Name: "comparison_direction", Value: NewAttr(c, comparisonDirection)},
-			{Name: "compare_type", Value: syntax.If(compareType != CompareDefault, NewAttr(c, compareType))},
+			{Name: "compare_type", Value: prop.If(compareType != CompareDefault, NewAttr(c, compareType))},
 		},
 	}).Result(0)
 }
@@ -323,15 +323,15 @@ func Convolution(b *ir.Builder, result ir.Type, lhs, rhs ir.Value, dimensionNumb
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.convolution",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
 			{Name: "dimension_numbers", Value: NewAttr(c, dimensionNumbers)},
-			{Name: "window_strides", Value: syntax.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
-			{Name: "padding", Value: syntax.If(padding != nil, pairsAttr(c, padding))},
-			{Name: "lhs_dilation", Value: syntax.If(lhsDilation != nil, c.I64ArrayAttr(lhsDilation))},
-			{Name: "rhs_dilation", Value: syntax.If(rhsDilation != nil, c.I64ArrayAttr(rhsDilation))},
-			{Name: "window_reversal", Value: syntax.If(windowReversal != nil, boolsAttr(c, windowReversal))},
+			{Name: "window_strides", Value: prop.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
+			{Name: "padding", Value: prop.If(padding != nil, pairsAttr(c, padding))},
+			{Name: "lhs_dilation", Value: prop.If(lhsDilation != nil, c.I64ArrayAttr(lhsDilation))},
+			{Name: "rhs_dilation", Value: prop.If(rhsDilation != nil, c.I64ArrayAttr(rhsDilation))},
+			{Name: "window_reversal", Value: prop.If(windowReversal != nil, boolsAttr(c, windowReversal))},
 			{Name: "feature_group_count", Value: c.I64Attr(featureGroupCount)},
 			{Name: "batch_group_count", Value: c.I64Attr(batchGroupCount)},
 		},
@@ -382,7 +382,7 @@ func CustomCall(b *ir.Builder, results []ir.Type, inputs []ir.Value, callTargetN
 		Operands: inputs,
 		Attrs: []ir.NamedAttr{
 			{Name: "call_target_name", Value: c.StringAttr(callTargetName)},
-			{Name: "has_side_effect", Value: syntax.If(hasSideEffect, c.BoolAttr(hasSideEffect))},
+			{Name: "has_side_effect", Value: prop.If(hasSideEffect, c.BoolAttr(hasSideEffect))},
 		},
 	}).Results()
 }
@@ -399,7 +399,7 @@ func Div(b *ir.Builder, lhs, rhs ir.Value) ir.Value {
 func Dot(b *ir.Builder, result ir.Type, lhs, rhs ir.Value) ir.Value {
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.dot",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{lhs, rhs},
 	}).Result(0)
 }
@@ -409,7 +409,7 @@ func DotGeneral(b *ir.Builder, result ir.Type, lhs, rhs ir.Value, dotDimensionNu
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.dot_general",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
 			{Name: "dot_dimension_numbers", Value: NewAttr(c, dotDimensionNumbers)},
@@ -422,7 +422,7 @@ func DynamicBroadcastInDim(b *ir.Builder, result ir.Type, input, outputDimension
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.dynamic_broadcast_in_dim",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input, outputDimensions},
 		Attrs: []ir.NamedAttr{
 			{Name: "broadcast_dimensions", Value: c.I64ArrayAttr(broadcastDimensions)},
@@ -435,14 +435,14 @@ func DynamicConv(b *ir.Builder, result ir.Type, lhs, rhs, padding ir.Value, dime
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.dynamic_conv",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{lhs, rhs, padding},
 		Attrs: []ir.NamedAttr{
 			{Name: "dimension_numbers", Value: NewAttr(c, dimensionNumbers)},
-			{Name: "window_strides", Value: syntax.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
-			{Name: "lhs_dilation", Value: syntax.If(lhsDilation != nil, c.I64ArrayAttr(lhsDilation))},
-			{Name: "rhs_dilation", Value: syntax.If(rhsDilation != nil, c.I64ArrayAttr(rhsDilation))},
-			{Name: "window_reversal", Value: syntax.If(windowReversal != nil, boolsAttr(c, windowReversal))},
+			{Name: "window_strides", Value: prop.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
+			{Name: "lhs_dilation", Value: prop.If(lhsDilation != nil, c.I64ArrayAttr(lhsDilation))},
+			{Name: "rhs_dilation", Value: prop.If(rhsDilation != nil, c.I64ArrayAttr(rhsDilation))},
+			{Name: "window_reversal", Value: prop.If(windowReversal != nil, boolsAttr(c, windowReversal))},
 			{Name: "feature_group_count", Value: c.I64Attr(featureGroupCount)},
 			{Name: "batch_group_count", Value: c.I64Attr(batchGroupCount)},
 		},
@@ -457,7 +457,7 @@ func DynamicGather(b *ir.Builder, input, startIndices, sliceSizes ir.Value, dime
 		Operands: []ir.Value{input, startIndices, sliceSizes},
 		Attrs: []ir.NamedAttr{
 			{Name: "dimension_numbers", Value: NewAttr(c, dimensionNumbers)},
-			{Name: "indices_are_sorted", Value: syntax.If(indicesAreSorted, c.BoolAttr(indicesAreSorted))},
+			{Name: "indices_are_sorted", Value: prop.If(indicesAreSorted, c.BoolAttr(indicesAreSorted))},
 		},
 	}).Result(0)
 }
@@ -467,7 +467,7 @@ func DynamicIota(b *ir.Builder, result ir.Type, outputShape ir.Value, iotaDimens
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.dynamic_iota",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{outputShape},
 		Attrs: []ir.NamedAttr{
 			{Name: "iota_dimension", Value: c.I64Attr(iotaDimension)},
@@ -479,7 +479,7 @@ func DynamicIota(b *ir.Builder, result ir.Type, outputShape ir.Value, iotaDimens
 func DynamicPad(b *ir.Builder, result ir.Type, input, paddingValue, edgePaddingLow, edgePaddingHigh, interiorPadding ir.Value) ir.Value {
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.dynamic_pad",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input, paddingValue, edgePaddingLow, edgePaddingHigh, interiorPadding},
 	}).Result(0)
 }
@@ -488,7 +488,7 @@ func DynamicPad(b *ir.Builder, result ir.Type, input, paddingValue, edgePaddingL
 func DynamicReshape(b *ir.Builder, result ir.Type, input, outputShape ir.Value) ir.Value {
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.dynamic_reshape",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input, outputShape},
 	}).Result(0)
 }
@@ -518,7 +518,7 @@ func Einsum(b *ir.Builder, result ir.Type, lhs, rhs ir.Value, einsumConfig strin
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.einsum",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
 			{Name: "einsum_config", Value: c.StringAttr(einsumConfig)},
@@ -572,7 +572,7 @@ func Gather(b *ir.Builder, input, startIndices ir.Value, dimensionNumbers Gather
 		Attrs: []ir.NamedAttr{
 			{Name: "dimension_numbers", Value: NewAttr(c, dimensionNumbers)},
 			{Name: "slice_sizes", Value: c.I64ArrayAttr(sliceSizes)},
-			{Name: "indices_are_sorted", Value: syntax.If(indicesAreSorted, c.BoolAttr(indicesAreSorted))},
+			{Name: "indices_are_sorted", Value: prop.If(indicesAreSorted, c.BoolAttr(indicesAreSorted))},
 		},
 	}).Result(0)
 }
@@ -636,7 +636,7 @@ func Iota(b *ir.Builder, result ir.Type, iotaDimension int64) ir.Value {
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:  "stablehlo.iota",
-		Types: syntax.Types(result),
+		Types: prop.Types(result),
 		Attrs: []ir.NamedAttr{
 			{Name: "iota_dimension", Value: c.I64Attr(iotaDimension)},
 		},
@@ -805,7 +805,7 @@ func Real(b *ir.Builder, input ir.Value) ir.Value {
 func RealDynamicSlice(b *ir.Builder, result ir.Type, input, startIndices, limitIndices, strides ir.Value) ir.Value {
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.real_dynamic_slice",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input, startIndices, limitIndices, strides},
 	}).Result(0)
 }
@@ -819,8 +819,8 @@ func Recv(b *ir.Builder, results []ir.Type, token ir.Value, channelHandle Channe
 		Operands: []ir.Value{token},
 		Attrs: []ir.NamedAttr{
 			{Name: "channel_handle", Value: NewAttr(c, channelHandle)},
-			{Name: "is_host_transfer", Value: syntax.If(isHostTransfer, c.BoolAttr(isHostTransfer))},
-			{Name: "source_target_pairs", Value: syntax.If(sourceTargetPairs != nil, pairsAttr(c, sourceTargetPairs))},
+			{Name: "is_host_transfer", Value: prop.If(isHostTransfer, c.BoolAttr(isHostTransfer))},
+			{Name: "source_target_pairs", Value: prop.If(sourceTargetPairs != nil, pairsAttr(c, sourceTargetPairs))},
 		},
 	}).Results()
 }
@@ -856,13 +856,13 @@ func ReduceScatter(b *ir.Builder, result ir.Type, input ir.Value, scatterDimensi
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.reduce_scatter",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input},
 		Attrs: []ir.NamedAttr{
 			{Name: "scatter_dimension", Value: c.I64Attr(scatterDimension)},
 			{Name: "replica_groups", Value: groupsAttr(c, replicaGroups)},
-			{Name: "channel_handle", Value: syntax.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
-			{Name: "use_global_device_ids", Value: syntax.If(useGlobalDeviceIDs, c.UnitAttr())},
+			{Name: "channel_handle", Value: prop.If(channelHandle != Channel{}, NewAttr(c, channelHandle))},
+			{Name: "use_global_device_ids", Value: prop.If(useGlobalDeviceIDs, c.UnitAttr())},
 		},
 		Regions: []ir.Region{computation},
 	}).Result(0)
@@ -876,10 +876,10 @@ func ReduceWindow(b *ir.Builder, inputs, initValues []ir.Value, windowDimensions
 		Operands: slices.Concat(inputs, initValues),
 		Attrs: []ir.NamedAttr{
 			{Name: "window_dimensions", Value: c.I64ArrayAttr(windowDimensions)},
-			{Name: "window_strides", Value: syntax.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
-			{Name: "base_dilations", Value: syntax.If(baseDilations != nil, c.I64ArrayAttr(baseDilations))},
-			{Name: "window_dilations", Value: syntax.If(windowDilations != nil, c.I64ArrayAttr(windowDilations))},
-			{Name: "padding", Value: syntax.If(padding != nil, pairsAttr(c, padding))},
+			{Name: "window_strides", Value: prop.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
+			{Name: "base_dilations", Value: prop.If(baseDilations != nil, c.I64ArrayAttr(baseDilations))},
+			{Name: "window_dilations", Value: prop.If(windowDilations != nil, c.I64ArrayAttr(windowDilations))},
+			{Name: "padding", Value: prop.If(padding != nil, pairsAttr(c, padding))},
 		},
 		Regions: []ir.Region{body},
 	}).Results()
@@ -977,8 +977,8 @@ func Scatter(b *ir.Builder, inputs []ir.Value, scatterIndices ir.Value, updates 
 		Operands: slices.Concat(inputs, []ir.Value{scatterIndices}, updates),
 		Attrs: []ir.NamedAttr{
 			{Name: "scatter_dimension_numbers", Value: NewAttr(c, scatterDimensionNumbers)},
-			{Name: "indices_are_sorted", Value: syntax.If(indicesAreSorted, c.BoolAttr(indicesAreSorted))},
-			{Name: "unique_indices", Value: syntax.If(uniqueIndices, c.BoolAttr(uniqueIndices))},
+			{Name: "indices_are_sorted", Value: prop.If(indicesAreSorted, c.BoolAttr(indicesAreSorted))},
+			{Name: "unique_indices", Value: prop.If(uniqueIndices, c.BoolAttr(uniqueIndices))},
 		},
 		Regions: []ir.Region{updateComputation},
 	}).Results()
@@ -999,9 +999,9 @@ func SelectAndScatter(b *ir.Builder, input, source, initValue ir.Value, windowDi
 		Name:     "stablehlo.select_and_scatter",
 		Operands: []ir.Value{input, source, initValue},
 		Attrs: []ir.NamedAttr{
-			{Name: "window_dimensions", Value: syntax.If(windowDimensions != nil, c.I64ArrayAttr(windowDimensions))},
-			{Name: "window_strides", Value: syntax.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
-			{Name: "padding", Value: syntax.If(padding != nil, pairsAttr(c, padding))},
+			{Name: "window_dimensions", Value: prop.If(windowDimensions != nil, c.I64ArrayAttr(windowDimensions))},
+			{Name: "window_strides", Value: prop.If(windowStrides != nil, c.I64ArrayAttr(windowStrides))},
+			{Name: "padding", Value: prop.If(padding != nil, pairsAttr(c, padding))},
 		},
 		Regions: []ir.Region{selectBody, scatterBody},
 	}).Result(0)
@@ -1015,8 +1015,8 @@ func Send(b *ir.Builder, inputs []ir.Value, token ir.Value, channelHandle Channe
 		Operands: slices.Concat(inputs, []ir.Value{token}),
 		Attrs: []ir.NamedAttr{
 			{Name: "channel_handle", Value: NewAttr(c, channelHandle)},
-			{Name: "is_host_transfer", Value: syntax.If(isHostTransfer, c.BoolAttr(isHostTransfer))},
-			{Name: "source_target_pairs", Value: syntax.If(sourceTargetPairs != nil, pairsAttr(c, sourceTargetPairs))},
+			{Name: "is_host_transfer", Value: prop.If(isHostTransfer, c.BoolAttr(isHostTransfer))},
+			{Name: "source_target_pairs", Value: prop.If(sourceTargetPairs != nil, pairsAttr(c, sourceTargetPairs))},
 		},
 	}).Result(0)
 }
@@ -1095,7 +1095,7 @@ func Sort(b *ir.Builder, inputs []ir.Value, dimension int64, isStable bool, comp
 		Operands: inputs,
 		Attrs: []ir.NamedAttr{
 			{Name: "dimension", Value: c.I64Attr(dimension)},
-			{Name: "is_stable", Value: syntax.If(isStable, c.BoolAttr(isStable))},
+			{Name: "is_stable", Value: prop.If(isStable, c.BoolAttr(isStable))},
 		},
 		Regions: []ir.Region{comparator},
 	}).Results()
@@ -1138,7 +1138,7 @@ func TorchIndexSelect(b *ir.Builder, result ir.Type, input, index ir.Value, dim,
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.torch_index_select",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input, index},
 		Attrs: []ir.NamedAttr{
 			{Name: "dim", Value: c.I64Attr(dim)},
@@ -1187,7 +1187,7 @@ func UnaryEinsum(b *ir.Builder, result ir.Type, input ir.Value, einsumConfig str
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.unary_einsum",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input},
 		Attrs: []ir.NamedAttr{
 			{Name: "einsum_config", Value: c.StringAttr(einsumConfig)},
@@ -1207,7 +1207,7 @@ func UniformDequantize(b *ir.Builder, input ir.Value) ir.Value {
 func UniformQuantize(b *ir.Builder, result ir.Type, input ir.Value) ir.Value {
 	return b.Create(ir.OpState{
 		Name:     "stablehlo.uniform_quantize",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{input},
 	}).Result(0)
 }

@@ -2,12 +2,12 @@ package stablehlo
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
+	"github.com/shardwright/shardwright/dialect/prop"
 )
 
 // ones reads an optional list of factors for a window of n dimensions.
 func ones(op ir.Op, name string, n int) []int64 {
-	return orFilled(syntax.Ints(op.Props().Get(name)), n, 1)
+	return orFilled(prop.Ints(op.Props().Get(name)), n, 1)
 }
 
 func padding(op ir.Op, n int) [][2]int64 {

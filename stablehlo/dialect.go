@@ -23,6 +23,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/format"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
 	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
@@ -124,7 +125,7 @@ func positiveKind(label string) *ir.AttrKind {
 	kind := ir.IntKind(64)
 	isI64 := kind.Match
 	kind.Name += " (positive, by constraint " + label + ")"
-	kind.Match = func(a ir.Attr) bool { return isI64(a) && syntax.Value[int64](a) > 0 }
+	kind.Match = func(a ir.Attr) bool { return isI64(a) && prop.Value[int64](a) > 0 }
 	return kind
 }
 

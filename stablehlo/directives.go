@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/format"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
@@ -23,7 +24,7 @@ func directives() map[string]format.Directive {
 		"Window":      {Parse: parseWindow, Print: printWindow},
 		"ConvDims": {
 			Parse: func(p *ir.Parser, s []format.Slot) { s[0].Attr = parseCompactConv(p) },
-			Print: func(p *ir.Printer, a format.Args) { syntax.Value[ConvDims](a.Attr(0)).printCompact(p) },
+			Print: func(p *ir.Printer, a format.Args) { prop.Value[ConvDims](a.Attr(0)).printCompact(p) },
 		},
 	}
 }
@@ -172,7 +173,7 @@ func parseFloatFormat(p *ir.Parser, s []format.Slot) {
 }
 
 func printFloatFormat(p *ir.Printer, a format.Args) {
-	p.Text("e").Int(syntax.Value[int64](a.Attr(0))).Text("m").Int(syntax.Value[int64](a.Attr(1)))
+	p.Text("e").Int(prop.Value[int64](a.Attr(0))).Text("m").Int(prop.Value[int64](a.Attr(1)))
 }
 
 // parseRanges reads [start:limit, start:limit:stride].
@@ -192,9 +193,9 @@ func parseRanges(p *ir.Parser, s []format.Slot) {
 }
 
 func printRanges(p *ir.Printer, a format.Args) {
-	limits, strides := syntax.Ints(a.Attr(1)), syntax.Ints(a.Attr(2))
+	limits, strides := prop.Ints(a.Attr(1)), prop.Ints(a.Attr(2))
 	p.Text("[")
-	for i, start := range syntax.Ints(a.Attr(0)) {
+	for i, start := range prop.Ints(a.Attr(0)) {
 		if p.Comma(i).Int(start).Text(":").Int(limits[i]); strides[i] != 1 {
 			p.Text(":").Int(strides[i])
 		}
@@ -211,7 +212,7 @@ func parsePrecisions(p *ir.Parser) ir.Attr {
 func printPrecisions(p *ir.Printer, a ir.Attr) {
 	p.Text("[")
 	for i, e := range a.(*ir.ArrayAttr).Elems() {
-		p.Comma(i).Text(syntax.Value[Precision](e).String())
+		p.Comma(i).Text(prop.Value[Precision](e).String())
 	}
 	p.Text("]")
 }
@@ -244,7 +245,7 @@ func parseDot(p *ir.Parser, s []format.Slot) {
 }
 
 func printDot(p *ir.Printer, a format.Args) {
-	d := syntax.Value[DotDims](a.Attr(0))
+	d := prop.Value[DotDims](a.Attr(0))
 	if len(d.LhsBatching) > 0 {
 		p.Text("batching_dims = ").Ints(d.LhsBatching).Text(" x ").Ints(d.RhsBatching).Text(", ")
 	}
@@ -253,7 +254,7 @@ func printDot(p *ir.Printer, a format.Args) {
 		printPrecisions(p.Text(", precision = "), precisions)
 	}
 	if algorithm := a.Attr(2); algorithm != nil {
-		syntax.Value[DotAlgorithm](algorithm).printBody(p.Text(", algorithm = "))
+		prop.Value[DotAlgorithm](algorithm).printBody(p.Text(", algorithm = "))
 	}
 }
 
@@ -302,7 +303,7 @@ func printWindow(p *ir.Printer, a format.Args) {
 		for k, pair := range pairsOf(attr) {
 			p.Comma(k).Ints(pair[:])
 		}
-		for k, v := range syntax.Ints(attr) {
+		for k, v := range prop.Ints(attr) {
 			if p.Comma(k); key == "reverse" {
 				p.Bool(v != 0)
 			} else {

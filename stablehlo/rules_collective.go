@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
 // onChannel reports whether a collective names a channel, on which it meets its peers even if its results go unused.
@@ -28,7 +28,7 @@ type groupRules struct {
 func (r groupRules) verify(op ir.Op) error {
 	props := op.Props()
 	global := props.Get("use_global_device_ids") != nil
-	if global && syntax.Value[Channel](props.Get("channel_handle")).Handle <= 0 {
+	if global && prop.Value[Channel](props.Get("channel_handle")).Handle <= 0 {
 		return spec.Errorf(r.channel, "use_global_device_ids needs a channel_handle with a positive handle")
 	}
 	table, listed := props.Get("replica_groups").(*ir.DenseAttr)
@@ -54,7 +54,7 @@ func (r groupRules) verify(op ir.Op) error {
 // verifyMeshGroups checks replica_groups that name a mesh, which belongs to another dialect, or that hold one.
 // It is no part of inference, since an op that is being built may be in a region that sees no symbols yet.
 func verifyMeshGroups(op ir.Op) error {
-	g := syntax.Value[MeshGroups](op.Props().Get("replica_groups"))
+	g := prop.Value[MeshGroups](op.Props().Get("replica_groups"))
 	if g.MeshName != "" && !op.LookupSymbol(g.MeshName).Valid() {
 		return spec.Errorf("", "replica_groups names the mesh @%s, which this module lacks", g.MeshName)
 	}

@@ -4,7 +4,7 @@ package stablehlo
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
+	"github.com/shardwright/shardwright/dialect/prop"
 )
 
 // AbsOp is stablehlo.abs: the magnitude of each element.
@@ -48,7 +48,7 @@ func (op AllGatherOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 
 // AllGatherDim is the property all_gather_dim.
 func (op AllGatherOp) AllGatherDim() int64 {
-	return syntax.Value[int64](op.Props().Get("all_gather_dim"))
+	return prop.Value[int64](op.Props().Get("all_gather_dim"))
 }
 
 // SetAllGatherDim changes the property all_gather_dim.
@@ -70,13 +70,13 @@ func (op AllGatherOp) SetReplicaGroups(v ReplicaGroups) {
 
 // ChannelHandle is the property channel_handle, or the zero value.
 func (op AllGatherOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
 func (op AllGatherOp) SetChannelHandle(v Channel) {
 	c := op.Context()
-	op.SetAttr("channel_handle", syntax.If(v != Channel{}, NewAttr(c, v)))
+	op.SetAttr("channel_handle", prop.If(v != Channel{}, NewAttr(c, v)))
 }
 
 // UseGlobalDeviceIDs is the property use_global_device_ids, or the zero value.
@@ -87,7 +87,7 @@ func (op AllGatherOp) UseGlobalDeviceIDs() bool {
 // SetUseGlobalDeviceIDs changes the property use_global_device_ids.
 func (op AllGatherOp) SetUseGlobalDeviceIDs(v bool) {
 	c := op.Context()
-	op.SetAttr("use_global_device_ids", syntax.If(v, c.UnitAttr()))
+	op.SetAttr("use_global_device_ids", prop.If(v, c.UnitAttr()))
 }
 
 // AllReduceOp is stablehlo.all_reduce: the inputs of a group's processes, combined.
@@ -112,13 +112,13 @@ func (op AllReduceOp) SetReplicaGroups(v ReplicaGroups) {
 
 // ChannelHandle is the property channel_handle, or the zero value.
 func (op AllReduceOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
 func (op AllReduceOp) SetChannelHandle(v Channel) {
 	c := op.Context()
-	op.SetAttr("channel_handle", syntax.If(v != Channel{}, NewAttr(c, v)))
+	op.SetAttr("channel_handle", prop.If(v != Channel{}, NewAttr(c, v)))
 }
 
 // UseGlobalDeviceIDs is the property use_global_device_ids, or the zero value.
@@ -129,7 +129,7 @@ func (op AllReduceOp) UseGlobalDeviceIDs() bool {
 // SetUseGlobalDeviceIDs changes the property use_global_device_ids.
 func (op AllReduceOp) SetUseGlobalDeviceIDs(v bool) {
 	c := op.Context()
-	op.SetAttr("use_global_device_ids", syntax.If(v, c.UnitAttr()))
+	op.SetAttr("use_global_device_ids", prop.If(v, c.UnitAttr()))
 }
 
 // Computation is the region computation.
@@ -146,7 +146,7 @@ func (op AllToAllOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 
 // SplitDimension is the property split_dimension.
 func (op AllToAllOp) SplitDimension() int64 {
-	return syntax.Value[int64](op.Props().Get("split_dimension"))
+	return prop.Value[int64](op.Props().Get("split_dimension"))
 }
 
 // SetSplitDimension changes the property split_dimension.
@@ -157,7 +157,7 @@ func (op AllToAllOp) SetSplitDimension(v int64) {
 
 // ConcatDimension is the property concat_dimension.
 func (op AllToAllOp) ConcatDimension() int64 {
-	return syntax.Value[int64](op.Props().Get("concat_dimension"))
+	return prop.Value[int64](op.Props().Get("concat_dimension"))
 }
 
 // SetConcatDimension changes the property concat_dimension.
@@ -167,7 +167,7 @@ func (op AllToAllOp) SetConcatDimension(v int64) {
 }
 
 // SplitCount is the property split_count.
-func (op AllToAllOp) SplitCount() int64 { return syntax.Value[int64](op.Props().Get("split_count")) }
+func (op AllToAllOp) SplitCount() int64 { return prop.Value[int64](op.Props().Get("split_count")) }
 
 // SetSplitCount changes the property split_count.
 func (op AllToAllOp) SetSplitCount(v int64) {
@@ -186,13 +186,13 @@ func (op AllToAllOp) SetReplicaGroups(v ReplicaGroups) {
 
 // ChannelHandle is the property channel_handle, or the zero value.
 func (op AllToAllOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
 func (op AllToAllOp) SetChannelHandle(v Channel) {
 	c := op.Context()
-	op.SetAttr("channel_handle", syntax.If(v != Channel{}, NewAttr(c, v)))
+	op.SetAttr("channel_handle", prop.If(v != Channel{}, NewAttr(c, v)))
 }
 
 // AndOp is stablehlo.and: the bitwise AND of elements.
@@ -262,7 +262,7 @@ func (op BatchNormGradOp) Variance() ir.Value { return op.Operand(3) }
 func (op BatchNormGradOp) GradOutput() ir.Value { return op.Operand(4) }
 
 // Epsilon is the property epsilon.
-func (op BatchNormGradOp) Epsilon() float64 { return syntax.Value[float64](op.Props().Get("epsilon")) }
+func (op BatchNormGradOp) Epsilon() float64 { return prop.Value[float64](op.Props().Get("epsilon")) }
 
 // SetEpsilon changes the property epsilon.
 func (op BatchNormGradOp) SetEpsilon(v float64) {
@@ -272,7 +272,7 @@ func (op BatchNormGradOp) SetEpsilon(v float64) {
 
 // FeatureIndex is the property feature_index.
 func (op BatchNormGradOp) FeatureIndex() int64 {
-	return syntax.Value[int64](op.Props().Get("feature_index"))
+	return prop.Value[int64](op.Props().Get("feature_index"))
 }
 
 // SetFeatureIndex changes the property feature_index.
@@ -304,7 +304,7 @@ func (op BatchNormInferenceOp) Variance() ir.Value { return op.Operand(4) }
 
 // Epsilon is the property epsilon.
 func (op BatchNormInferenceOp) Epsilon() float64 {
-	return syntax.Value[float64](op.Props().Get("epsilon"))
+	return prop.Value[float64](op.Props().Get("epsilon"))
 }
 
 // SetEpsilon changes the property epsilon.
@@ -315,7 +315,7 @@ func (op BatchNormInferenceOp) SetEpsilon(v float64) {
 
 // FeatureIndex is the property feature_index.
 func (op BatchNormInferenceOp) FeatureIndex() int64 {
-	return syntax.Value[int64](op.Props().Get("feature_index"))
+	return prop.Value[int64](op.Props().Get("feature_index"))
 }
 
 // SetFeatureIndex changes the property feature_index.
@@ -341,7 +341,7 @@ func (op BatchNormTrainingOp) Offset() ir.Value { return op.Operand(2) }
 
 // Epsilon is the property epsilon.
 func (op BatchNormTrainingOp) Epsilon() float64 {
-	return syntax.Value[float64](op.Props().Get("epsilon"))
+	return prop.Value[float64](op.Props().Get("epsilon"))
 }
 
 // SetEpsilon changes the property epsilon.
@@ -352,7 +352,7 @@ func (op BatchNormTrainingOp) SetEpsilon(v float64) {
 
 // FeatureIndex is the property feature_index.
 func (op BatchNormTrainingOp) FeatureIndex() int64 {
-	return syntax.Value[int64](op.Props().Get("feature_index"))
+	return prop.Value[int64](op.Props().Get("feature_index"))
 }
 
 // SetFeatureIndex changes the property feature_index.
@@ -380,7 +380,7 @@ func (BroadcastOp) OpName() string { return "stablehlo.broadcast" }
 func (op BroadcastOp) Input() ir.Value { return op.Operand(0) }
 
 // BroadcastSizes is the property broadcast_sizes.
-func (op BroadcastOp) BroadcastSizes() []int64 { return syntax.Ints(op.Props().Get("broadcast_sizes")) }
+func (op BroadcastOp) BroadcastSizes() []int64 { return prop.Ints(op.Props().Get("broadcast_sizes")) }
 
 // SetBroadcastSizes changes the property broadcast_sizes.
 func (op BroadcastOp) SetBroadcastSizes(v []int64) {
@@ -399,7 +399,7 @@ func (op BroadcastInDimOp) Input() ir.Value { return op.Operand(0) }
 
 // BroadcastDimensions is the property broadcast_dimensions.
 func (op BroadcastInDimOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
@@ -431,13 +431,13 @@ func (op CbrtOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op CbrtOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op CbrtOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // CeilOp is stablehlo.ceil: each element rounded up.
@@ -459,12 +459,12 @@ func (CholeskyOp) OpName() string { return "stablehlo.cholesky" }
 func (op CholeskyOp) A() ir.Value { return op.Operand(0) }
 
 // Lower is the property lower, or the zero value.
-func (op CholeskyOp) Lower() bool { return syntax.Value[bool](op.Props().Get("lower")) }
+func (op CholeskyOp) Lower() bool { return prop.Value[bool](op.Props().Get("lower")) }
 
 // SetLower changes the property lower.
 func (op CholeskyOp) SetLower(v bool) {
 	c := op.Context()
-	op.SetAttr("lower", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("lower", prop.If(v, c.BoolAttr(v)))
 }
 
 // ClampOp is stablehlo.clamp: each element limited to a range.
@@ -504,13 +504,13 @@ func (op CollectiveBroadcastOp) SetReplicaGroups(v ReplicaGroups) {
 
 // ChannelHandle is the property channel_handle, or the zero value.
 func (op CollectiveBroadcastOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
 func (op CollectiveBroadcastOp) SetChannelHandle(v Channel) {
 	c := op.Context()
-	op.SetAttr("channel_handle", syntax.If(v != Channel{}, NewAttr(c, v)))
+	op.SetAttr("channel_handle", prop.If(v != Channel{}, NewAttr(c, v)))
 }
 
 // HasDynamicRoot is the property has_dynamic_root, or the zero value.
@@ -521,7 +521,7 @@ func (op CollectiveBroadcastOp) HasDynamicRoot() bool {
 // SetHasDynamicRoot changes the property has_dynamic_root.
 func (op CollectiveBroadcastOp) SetHasDynamicRoot(v bool) {
 	c := op.Context()
-	op.SetAttr("has_dynamic_root", syntax.If(v, c.UnitAttr()))
+	op.SetAttr("has_dynamic_root", prop.If(v, c.UnitAttr()))
 }
 
 // CollectivePermuteOp is stablehlo.collective_permute: the input of the process that sends to this one, or zeros.
@@ -546,13 +546,13 @@ func (op CollectivePermuteOp) SetSourceTargetPairs(v [][2]int64) {
 
 // ChannelHandle is the property channel_handle, or the zero value.
 func (op CollectivePermuteOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
 func (op CollectivePermuteOp) SetChannelHandle(v Channel) {
 	c := op.Context()
-	op.SetAttr("channel_handle", syntax.If(v != Channel{}, NewAttr(c, v)))
+	op.SetAttr("channel_handle", prop.If(v != Channel{}, NewAttr(c, v)))
 }
 
 // CollectiveReduceOp is stablehlo.collective_reduce: the inputs of a group's processes, combined at its root.
@@ -577,13 +577,13 @@ func (op CollectiveReduceOp) SetReplicaGroups(v ReplicaGroups) {
 
 // ChannelHandle is the property channel_handle, or the zero value.
 func (op CollectiveReduceOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
 func (op CollectiveReduceOp) SetChannelHandle(v Channel) {
 	c := op.Context()
-	op.SetAttr("channel_handle", syntax.If(v != Channel{}, NewAttr(c, v)))
+	op.SetAttr("channel_handle", prop.If(v != Channel{}, NewAttr(c, v)))
 }
 
 // UseGlobalDeviceIDs is the property use_global_device_ids, or the zero value.
@@ -594,7 +594,7 @@ func (op CollectiveReduceOp) UseGlobalDeviceIDs() bool {
 // SetUseGlobalDeviceIDs changes the property use_global_device_ids.
 func (op CollectiveReduceOp) SetUseGlobalDeviceIDs(v bool) {
 	c := op.Context()
-	op.SetAttr("use_global_device_ids", syntax.If(v, c.UnitAttr()))
+	op.SetAttr("use_global_device_ids", prop.If(v, c.UnitAttr()))
 }
 
 // HasDynamicRoot is the property has_dynamic_root, or the zero value.
@@ -603,7 +603,7 @@ func (op CollectiveReduceOp) HasDynamicRoot() bool { return op.Props().Get("has_
 // SetHasDynamicRoot changes the property has_dynamic_root.
 func (op CollectiveReduceOp) SetHasDynamicRoot(v bool) {
 	c := op.Context()
-	op.SetAttr("has_dynamic_root", syntax.If(v, c.UnitAttr()))
+	op.SetAttr("has_dynamic_root", prop.If(v, c.UnitAttr()))
 }
 
 // Computation is the region computation.
@@ -623,7 +623,7 @@ func (op CompareOp) Rhs() ir.Value { return op.Operand(1) }
 
 // ComparisonDirection is the property comparison_direction.
 func (op CompareOp) ComparisonDirection() ComparisonDirection {
-	return syntax.Value[ComparisonDirection](op.Props().Get("comparison_direction"))
+	return prop.Value[ComparisonDirection](op.Props().Get("comparison_direction"))
 }
 
 // SetComparisonDirection changes the property comparison_direction.
@@ -634,13 +634,13 @@ func (op CompareOp) SetComparisonDirection(v ComparisonDirection) {
 
 // CompareType is the property compare_type, or the zero value.
 func (op CompareOp) CompareType() ComparisonType {
-	return syntax.Value[ComparisonType](op.Props().Get("compare_type"))
+	return prop.Value[ComparisonType](op.Props().Get("compare_type"))
 }
 
 // SetCompareType changes the property compare_type.
 func (op CompareOp) SetCompareType(v ComparisonType) {
 	c := op.Context()
-	op.SetAttr("compare_type", syntax.If(v != CompareDefault, NewAttr(c, v)))
+	op.SetAttr("compare_type", prop.If(v != CompareDefault, NewAttr(c, v)))
 }
 
 // ComplexOp is stablehlo.complex: complex numbers from real and imaginary parts.
@@ -665,7 +665,7 @@ func (CompositeOp) OpName() string { return "stablehlo.composite" }
 func (op CompositeOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 
 // CompositeName is the property name.
-func (op CompositeOp) CompositeName() string { return syntax.Value[string](op.Props().Get("name")) }
+func (op CompositeOp) CompositeName() string { return prop.Value[string](op.Props().Get("name")) }
 
 // SetCompositeName changes the property name.
 func (op CompositeOp) SetCompositeName(v string) {
@@ -680,9 +680,7 @@ func (op CompositeOp) CompositeAttributes() ir.Attr { return op.Props().Get("com
 func (op CompositeOp) SetCompositeAttributes(v ir.Attr) { op.SetAttr("composite_attributes", v) }
 
 // Decomposition is the property decomposition.
-func (op CompositeOp) Decomposition() string {
-	return syntax.SymbolName(op.Props().Get("decomposition"))
-}
+func (op CompositeOp) Decomposition() string { return prop.SymbolName(op.Props().Get("decomposition")) }
 
 // SetDecomposition changes the property decomposition.
 func (op CompositeOp) SetDecomposition(v string) {
@@ -691,7 +689,7 @@ func (op CompositeOp) SetDecomposition(v string) {
 }
 
 // Version is the property version, or the zero value.
-func (op CompositeOp) Version() int64 { return syntax.Value[int64](op.Props().Get("version")) }
+func (op CompositeOp) Version() int64 { return prop.Value[int64](op.Props().Get("version")) }
 
 // SetVersion changes the property version.
 func (op CompositeOp) SetVersion(v int64) {
@@ -712,7 +710,7 @@ func (ConcatenateOp) OpName() string { return "stablehlo.concatenate" }
 func (op ConcatenateOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 
 // Dimension is the property dimension.
-func (op ConcatenateOp) Dimension() int64 { return syntax.Value[int64](op.Props().Get("dimension")) }
+func (op ConcatenateOp) Dimension() int64 { return prop.Value[int64](op.Props().Get("dimension")) }
 
 // SetDimension changes the property dimension.
 func (op ConcatenateOp) SetDimension(v int64) {
@@ -755,7 +753,7 @@ func (op ConvolutionOp) Rhs() ir.Value { return op.Operand(1) }
 
 // DimensionNumbers is the property dimension_numbers.
 func (op ConvolutionOp) DimensionNumbers() ConvDims {
-	return syntax.Value[ConvDims](op.Props().Get("dimension_numbers"))
+	return prop.Value[ConvDims](op.Props().Get("dimension_numbers"))
 }
 
 // SetDimensionNumbers changes the property dimension_numbers.
@@ -767,36 +765,36 @@ func (op ConvolutionOp) SetDimensionNumbers(v ConvDims) {
 // SetWindowStrides changes the property window_strides.
 func (op ConvolutionOp) SetWindowStrides(v []int64) {
 	c := op.Context()
-	op.SetAttr("window_strides", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("window_strides", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetPadding changes the property padding.
 func (op ConvolutionOp) SetPadding(v [][2]int64) {
 	c := op.Context()
-	op.SetAttr("padding", syntax.If(v != nil, pairsAttr(c, v)))
+	op.SetAttr("padding", prop.If(v != nil, pairsAttr(c, v)))
 }
 
 // SetLhsDilation changes the property lhs_dilation.
 func (op ConvolutionOp) SetLhsDilation(v []int64) {
 	c := op.Context()
-	op.SetAttr("lhs_dilation", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("lhs_dilation", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetRhsDilation changes the property rhs_dilation.
 func (op ConvolutionOp) SetRhsDilation(v []int64) {
 	c := op.Context()
-	op.SetAttr("rhs_dilation", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("rhs_dilation", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetWindowReversal changes the property window_reversal.
 func (op ConvolutionOp) SetWindowReversal(v []bool) {
 	c := op.Context()
-	op.SetAttr("window_reversal", syntax.If(v != nil, boolsAttr(c, v)))
+	op.SetAttr("window_reversal", prop.If(v != nil, boolsAttr(c, v)))
 }
 
 // FeatureGroupCount is the property feature_group_count.
 func (op ConvolutionOp) FeatureGroupCount() int64 {
-	return syntax.Value[int64](op.Props().Get("feature_group_count"))
+	return prop.Value[int64](op.Props().Get("feature_group_count"))
 }
 
 // SetFeatureGroupCount changes the property feature_group_count.
@@ -807,7 +805,7 @@ func (op ConvolutionOp) SetFeatureGroupCount(v int64) {
 
 // BatchGroupCount is the property batch_group_count.
 func (op ConvolutionOp) BatchGroupCount() int64 {
-	return syntax.Value[int64](op.Props().Get("batch_group_count"))
+	return prop.Value[int64](op.Props().Get("batch_group_count"))
 }
 
 // SetBatchGroupCount changes the property batch_group_count.
@@ -818,13 +816,13 @@ func (op ConvolutionOp) SetBatchGroupCount(v int64) {
 
 // PrecisionConfig is the property precision_config, or the zero value.
 func (op ConvolutionOp) PrecisionConfig() []Precision {
-	return syntax.List(op.Props().Get("precision_config"), syntax.Value[Precision])
+	return prop.List(op.Props().Get("precision_config"), prop.Value[Precision])
 }
 
 // SetPrecisionConfig changes the property precision_config.
 func (op ConvolutionOp) SetPrecisionConfig(v []Precision) {
 	c := op.Context()
-	op.SetAttr("precision_config", syntax.If(v != nil, syntax.ListAttr(c, v, NewAttr[Precision])))
+	op.SetAttr("precision_config", prop.If(v != nil, prop.ListAttr(c, v, NewAttr[Precision])))
 }
 
 // CosineOp is stablehlo.cosine: the cosine of each element.
@@ -838,13 +836,13 @@ func (op CosineOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op CosineOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op CosineOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // ClzOp is stablehlo.count_leading_zeros: the number of leading zero bits of each element.
@@ -893,7 +891,7 @@ func (op CustomCallOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 
 // CallTargetName is the property call_target_name.
 func (op CustomCallOp) CallTargetName() string {
-	return syntax.Value[string](op.Props().Get("call_target_name"))
+	return prop.Value[string](op.Props().Get("call_target_name"))
 }
 
 // SetCallTargetName changes the property call_target_name.
@@ -904,13 +902,13 @@ func (op CustomCallOp) SetCallTargetName(v string) {
 
 // HasSideEffect is the property has_side_effect, or the zero value.
 func (op CustomCallOp) HasSideEffect() bool {
-	return syntax.Value[bool](op.Props().Get("has_side_effect"))
+	return prop.Value[bool](op.Props().Get("has_side_effect"))
 }
 
 // SetHasSideEffect changes the property has_side_effect.
 func (op CustomCallOp) SetHasSideEffect(v bool) {
 	c := op.Context()
-	op.SetAttr("has_side_effect", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("has_side_effect", prop.If(v, c.BoolAttr(v)))
 }
 
 // BackendConfig is the property backend_config, or the zero value.
@@ -927,13 +925,13 @@ func (op CustomCallOp) SetAPIVersion(v int64) {
 
 // CalledComputations is the property called_computations, or the zero value.
 func (op CustomCallOp) CalledComputations() []string {
-	return syntax.SymbolNames(op.Props().Get("called_computations"))
+	return prop.SymbolNames(op.Props().Get("called_computations"))
 }
 
 // SetCalledComputations changes the property called_computations.
 func (op CustomCallOp) SetCalledComputations(v []string) {
 	c := op.Context()
-	op.SetAttr("called_computations", syntax.If(v != nil, syntax.SymbolsAttr(c, v)))
+	op.SetAttr("called_computations", prop.If(v != nil, prop.SymbolsAttr(c, v)))
 }
 
 // OperandLayouts is the property operand_layouts, or the zero value.
@@ -950,13 +948,13 @@ func (op CustomCallOp) SetResultLayouts(v ir.Attr) { op.SetAttr("result_layouts"
 
 // OutputOperandAliases is the property output_operand_aliases, or the zero value.
 func (op CustomCallOp) OutputOperandAliases() []OutputOperandAlias {
-	return syntax.List(op.Props().Get("output_operand_aliases"), syntax.Value[OutputOperandAlias])
+	return prop.List(op.Props().Get("output_operand_aliases"), prop.Value[OutputOperandAlias])
 }
 
 // SetOutputOperandAliases changes the property output_operand_aliases.
 func (op CustomCallOp) SetOutputOperandAliases(v []OutputOperandAlias) {
 	c := op.Context()
-	op.SetAttr("output_operand_aliases", syntax.If(v != nil, syntax.ListAttr(c, v, NewAttr[OutputOperandAlias])))
+	op.SetAttr("output_operand_aliases", prop.If(v != nil, prop.ListAttr(c, v, NewAttr[OutputOperandAlias])))
 }
 
 // DivOp is stablehlo.divide: the quotient of elements.
@@ -985,13 +983,13 @@ func (op DotOp) Rhs() ir.Value { return op.Operand(1) }
 
 // PrecisionConfig is the property precision_config, or the zero value.
 func (op DotOp) PrecisionConfig() []Precision {
-	return syntax.List(op.Props().Get("precision_config"), syntax.Value[Precision])
+	return prop.List(op.Props().Get("precision_config"), prop.Value[Precision])
 }
 
 // SetPrecisionConfig changes the property precision_config.
 func (op DotOp) SetPrecisionConfig(v []Precision) {
 	c := op.Context()
-	op.SetAttr("precision_config", syntax.If(v != nil, syntax.ListAttr(c, v, NewAttr[Precision])))
+	op.SetAttr("precision_config", prop.If(v != nil, prop.ListAttr(c, v, NewAttr[Precision])))
 }
 
 // DotGeneralOp is stablehlo.dot_general: a batched product that sums over pairs of dimensions.
@@ -1008,7 +1006,7 @@ func (op DotGeneralOp) Rhs() ir.Value { return op.Operand(1) }
 
 // DotDimensionNumbers is the property dot_dimension_numbers.
 func (op DotGeneralOp) DotDimensionNumbers() DotDims {
-	return syntax.Value[DotDims](op.Props().Get("dot_dimension_numbers"))
+	return prop.Value[DotDims](op.Props().Get("dot_dimension_numbers"))
 }
 
 // SetDotDimensionNumbers changes the property dot_dimension_numbers.
@@ -1019,24 +1017,24 @@ func (op DotGeneralOp) SetDotDimensionNumbers(v DotDims) {
 
 // PrecisionConfig is the property precision_config, or the zero value.
 func (op DotGeneralOp) PrecisionConfig() []Precision {
-	return syntax.List(op.Props().Get("precision_config"), syntax.Value[Precision])
+	return prop.List(op.Props().Get("precision_config"), prop.Value[Precision])
 }
 
 // SetPrecisionConfig changes the property precision_config.
 func (op DotGeneralOp) SetPrecisionConfig(v []Precision) {
 	c := op.Context()
-	op.SetAttr("precision_config", syntax.If(v != nil, syntax.ListAttr(c, v, NewAttr[Precision])))
+	op.SetAttr("precision_config", prop.If(v != nil, prop.ListAttr(c, v, NewAttr[Precision])))
 }
 
 // Algorithm is the property algorithm, or the zero value.
 func (op DotGeneralOp) Algorithm() DotAlgorithm {
-	return syntax.Value[DotAlgorithm](op.Props().Get("algorithm"))
+	return prop.Value[DotAlgorithm](op.Props().Get("algorithm"))
 }
 
 // SetAlgorithm changes the property algorithm.
 func (op DotGeneralOp) SetAlgorithm(v DotAlgorithm) {
 	c := op.Context()
-	op.SetAttr("algorithm", syntax.If(v != DotAlgorithm{}, NewAttr(c, v)))
+	op.SetAttr("algorithm", prop.If(v != DotAlgorithm{}, NewAttr(c, v)))
 }
 
 // DynamicBroadcastInDimOp is stablehlo.dynamic_broadcast_in_dim: a broadcast_in_dim to a shape that is an operand.
@@ -1053,7 +1051,7 @@ func (op DynamicBroadcastInDimOp) OutputDimensions() ir.Value { return op.Operan
 
 // BroadcastDimensions is the property broadcast_dimensions.
 func (op DynamicBroadcastInDimOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
@@ -1064,24 +1062,24 @@ func (op DynamicBroadcastInDimOp) SetBroadcastDimensions(v []int64) {
 
 // KnownExpandingDimensions is the property known_expanding_dimensions, or the zero value.
 func (op DynamicBroadcastInDimOp) KnownExpandingDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("known_expanding_dimensions"))
+	return prop.Ints(op.Props().Get("known_expanding_dimensions"))
 }
 
 // SetKnownExpandingDimensions changes the property known_expanding_dimensions.
 func (op DynamicBroadcastInDimOp) SetKnownExpandingDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("known_expanding_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("known_expanding_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // KnownNonexpandingDimensions is the property known_nonexpanding_dimensions, or the zero value.
 func (op DynamicBroadcastInDimOp) KnownNonexpandingDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("known_nonexpanding_dimensions"))
+	return prop.Ints(op.Props().Get("known_nonexpanding_dimensions"))
 }
 
 // SetKnownNonexpandingDimensions changes the property known_nonexpanding_dimensions.
 func (op DynamicBroadcastInDimOp) SetKnownNonexpandingDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("known_nonexpanding_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("known_nonexpanding_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // DynamicConvOp is stablehlo.dynamic_conv: a convolution whose padding is an operand.
@@ -1101,7 +1099,7 @@ func (op DynamicConvOp) Padding() ir.Value { return op.Operand(2) }
 
 // DimensionNumbers is the property dimension_numbers.
 func (op DynamicConvOp) DimensionNumbers() ConvDims {
-	return syntax.Value[ConvDims](op.Props().Get("dimension_numbers"))
+	return prop.Value[ConvDims](op.Props().Get("dimension_numbers"))
 }
 
 // SetDimensionNumbers changes the property dimension_numbers.
@@ -1113,30 +1111,30 @@ func (op DynamicConvOp) SetDimensionNumbers(v ConvDims) {
 // SetWindowStrides changes the property window_strides.
 func (op DynamicConvOp) SetWindowStrides(v []int64) {
 	c := op.Context()
-	op.SetAttr("window_strides", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("window_strides", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetLhsDilation changes the property lhs_dilation.
 func (op DynamicConvOp) SetLhsDilation(v []int64) {
 	c := op.Context()
-	op.SetAttr("lhs_dilation", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("lhs_dilation", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetRhsDilation changes the property rhs_dilation.
 func (op DynamicConvOp) SetRhsDilation(v []int64) {
 	c := op.Context()
-	op.SetAttr("rhs_dilation", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("rhs_dilation", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetWindowReversal changes the property window_reversal.
 func (op DynamicConvOp) SetWindowReversal(v []bool) {
 	c := op.Context()
-	op.SetAttr("window_reversal", syntax.If(v != nil, boolsAttr(c, v)))
+	op.SetAttr("window_reversal", prop.If(v != nil, boolsAttr(c, v)))
 }
 
 // FeatureGroupCount is the property feature_group_count.
 func (op DynamicConvOp) FeatureGroupCount() int64 {
-	return syntax.Value[int64](op.Props().Get("feature_group_count"))
+	return prop.Value[int64](op.Props().Get("feature_group_count"))
 }
 
 // SetFeatureGroupCount changes the property feature_group_count.
@@ -1147,7 +1145,7 @@ func (op DynamicConvOp) SetFeatureGroupCount(v int64) {
 
 // BatchGroupCount is the property batch_group_count.
 func (op DynamicConvOp) BatchGroupCount() int64 {
-	return syntax.Value[int64](op.Props().Get("batch_group_count"))
+	return prop.Value[int64](op.Props().Get("batch_group_count"))
 }
 
 // SetBatchGroupCount changes the property batch_group_count.
@@ -1158,13 +1156,13 @@ func (op DynamicConvOp) SetBatchGroupCount(v int64) {
 
 // PrecisionConfig is the property precision_config, or the zero value.
 func (op DynamicConvOp) PrecisionConfig() []Precision {
-	return syntax.List(op.Props().Get("precision_config"), syntax.Value[Precision])
+	return prop.List(op.Props().Get("precision_config"), prop.Value[Precision])
 }
 
 // SetPrecisionConfig changes the property precision_config.
 func (op DynamicConvOp) SetPrecisionConfig(v []Precision) {
 	c := op.Context()
-	op.SetAttr("precision_config", syntax.If(v != nil, syntax.ListAttr(c, v, NewAttr[Precision])))
+	op.SetAttr("precision_config", prop.If(v != nil, prop.ListAttr(c, v, NewAttr[Precision])))
 }
 
 // DynamicGatherOp is stablehlo.dynamic_gather: a gather whose slice sizes are an operand.
@@ -1184,7 +1182,7 @@ func (op DynamicGatherOp) SliceSizes() ir.Value { return op.Operand(2) }
 
 // DimensionNumbers is the property dimension_numbers.
 func (op DynamicGatherOp) DimensionNumbers() GatherDims {
-	return syntax.Value[GatherDims](op.Props().Get("dimension_numbers"))
+	return prop.Value[GatherDims](op.Props().Get("dimension_numbers"))
 }
 
 // SetDimensionNumbers changes the property dimension_numbers.
@@ -1195,13 +1193,13 @@ func (op DynamicGatherOp) SetDimensionNumbers(v GatherDims) {
 
 // IndicesAreSorted is the property indices_are_sorted, or the zero value.
 func (op DynamicGatherOp) IndicesAreSorted() bool {
-	return syntax.Value[bool](op.Props().Get("indices_are_sorted"))
+	return prop.Value[bool](op.Props().Get("indices_are_sorted"))
 }
 
 // SetIndicesAreSorted changes the property indices_are_sorted.
 func (op DynamicGatherOp) SetIndicesAreSorted(v bool) {
 	c := op.Context()
-	op.SetAttr("indices_are_sorted", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("indices_are_sorted", prop.If(v, c.BoolAttr(v)))
 }
 
 // DynamicIotaOp is stablehlo.dynamic_iota: an iota whose shape is an operand.
@@ -1215,7 +1213,7 @@ func (op DynamicIotaOp) OutputShape() ir.Value { return op.Operand(0) }
 
 // IotaDimension is the property iota_dimension.
 func (op DynamicIotaOp) IotaDimension() int64 {
-	return syntax.Value[int64](op.Props().Get("iota_dimension"))
+	return prop.Value[int64](op.Props().Get("iota_dimension"))
 }
 
 // SetIotaDimension changes the property iota_dimension.
@@ -1270,7 +1268,7 @@ func (op DynamicSliceOp) Input() ir.Value { return op.Operand(0) }
 func (op DynamicSliceOp) StartIndices() []ir.Value { return op.OperandGroup(1) }
 
 // SliceSizes is the property slice_sizes.
-func (op DynamicSliceOp) SliceSizes() []int64 { return syntax.Ints(op.Props().Get("slice_sizes")) }
+func (op DynamicSliceOp) SliceSizes() []int64 { return prop.Ints(op.Props().Get("slice_sizes")) }
 
 // SetSliceSizes changes the property slice_sizes.
 func (op DynamicSliceOp) SetSliceSizes(v []int64) {
@@ -1306,9 +1304,7 @@ func (op EinsumOp) Lhs() ir.Value { return op.Operand(0) }
 func (op EinsumOp) Rhs() ir.Value { return op.Operand(1) }
 
 // EinsumConfig is the property einsum_config.
-func (op EinsumOp) EinsumConfig() string {
-	return syntax.Value[string](op.Props().Get("einsum_config"))
-}
+func (op EinsumOp) EinsumConfig() string { return prop.Value[string](op.Props().Get("einsum_config")) }
 
 // SetEinsumConfig changes the property einsum_config.
 func (op EinsumOp) SetEinsumConfig(v string) {
@@ -1327,13 +1323,13 @@ func (op ExpOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op ExpOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op ExpOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // Expm1Op is stablehlo.exponential_minus_one: e to the power of each element, less 1.
@@ -1347,13 +1343,13 @@ func (op Expm1Op) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op Expm1Op) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op Expm1Op) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // FftOp is stablehlo.fft: the Fourier transform along the last dimensions.
@@ -1366,7 +1362,7 @@ func (FftOp) OpName() string { return "stablehlo.fft" }
 func (op FftOp) Input() ir.Value { return op.Operand(0) }
 
 // FftType is the property fft_type.
-func (op FftOp) FftType() FftType { return syntax.Value[FftType](op.Props().Get("fft_type")) }
+func (op FftOp) FftType() FftType { return prop.Value[FftType](op.Props().Get("fft_type")) }
 
 // SetFftType changes the property fft_type.
 func (op FftOp) SetFftType(v FftType) {
@@ -1375,7 +1371,7 @@ func (op FftOp) SetFftType(v FftType) {
 }
 
 // FftLength is the property fft_length.
-func (op FftOp) FftLength() []int64 { return syntax.Ints(op.Props().Get("fft_length")) }
+func (op FftOp) FftLength() []int64 { return prop.Ints(op.Props().Get("fft_length")) }
 
 // SetFftLength changes the property fft_length.
 func (op FftOp) SetFftLength(v []int64) {
@@ -1406,7 +1402,7 @@ func (op GatherOp) StartIndices() ir.Value { return op.Operand(1) }
 
 // DimensionNumbers is the property dimension_numbers.
 func (op GatherOp) DimensionNumbers() GatherDims {
-	return syntax.Value[GatherDims](op.Props().Get("dimension_numbers"))
+	return prop.Value[GatherDims](op.Props().Get("dimension_numbers"))
 }
 
 // SetDimensionNumbers changes the property dimension_numbers.
@@ -1416,7 +1412,7 @@ func (op GatherOp) SetDimensionNumbers(v GatherDims) {
 }
 
 // SliceSizes is the property slice_sizes.
-func (op GatherOp) SliceSizes() []int64 { return syntax.Ints(op.Props().Get("slice_sizes")) }
+func (op GatherOp) SliceSizes() []int64 { return prop.Ints(op.Props().Get("slice_sizes")) }
 
 // SetSliceSizes changes the property slice_sizes.
 func (op GatherOp) SetSliceSizes(v []int64) {
@@ -1426,13 +1422,13 @@ func (op GatherOp) SetSliceSizes(v []int64) {
 
 // IndicesAreSorted is the property indices_are_sorted, or the zero value.
 func (op GatherOp) IndicesAreSorted() bool {
-	return syntax.Value[bool](op.Props().Get("indices_are_sorted"))
+	return prop.Value[bool](op.Props().Get("indices_are_sorted"))
 }
 
 // SetIndicesAreSorted changes the property indices_are_sorted.
 func (op GatherOp) SetIndicesAreSorted(v bool) {
 	c := op.Context()
-	op.SetAttr("indices_are_sorted", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("indices_are_sorted", prop.If(v, c.BoolAttr(v)))
 }
 
 // GetDimensionSizeOp is stablehlo.get_dimension_size: the size of a dimension at run time.
@@ -1445,9 +1441,7 @@ func (GetDimensionSizeOp) OpName() string { return "stablehlo.get_dimension_size
 func (op GetDimensionSizeOp) Input() ir.Value { return op.Operand(0) }
 
 // Dimension is the property dimension.
-func (op GetDimensionSizeOp) Dimension() int64 {
-	return syntax.Value[int64](op.Props().Get("dimension"))
-}
+func (op GetDimensionSizeOp) Dimension() int64 { return prop.Value[int64](op.Props().Get("dimension")) }
 
 // SetDimension changes the property dimension.
 func (op GetDimensionSizeOp) SetDimension(v int64) {
@@ -1465,7 +1459,7 @@ func (GetTupleElementOp) OpName() string { return "stablehlo.get_tuple_element" 
 func (op GetTupleElementOp) Input() ir.Value { return op.Operand(0) }
 
 // Index is the property index.
-func (op GetTupleElementOp) Index() int64 { return syntax.Value[int64](op.Props().Get("index")) }
+func (op GetTupleElementOp) Index() int64 { return prop.Value[int64](op.Props().Get("index")) }
 
 // SetIndex changes the property index.
 func (op GetTupleElementOp) SetIndex(v int64) {
@@ -1507,9 +1501,7 @@ func (InfeedOp) OpName() string { return "stablehlo.infeed" }
 func (op InfeedOp) Token() ir.Value { return op.Operand(0) }
 
 // InfeedConfig is the property infeed_config.
-func (op InfeedOp) InfeedConfig() string {
-	return syntax.Value[string](op.Props().Get("infeed_config"))
-}
+func (op InfeedOp) InfeedConfig() string { return prop.Value[string](op.Props().Get("infeed_config")) }
 
 // SetInfeedConfig changes the property infeed_config.
 func (op InfeedOp) SetInfeedConfig(v string) {
@@ -1530,7 +1522,7 @@ type IotaOp struct{ ir.Op }
 func (IotaOp) OpName() string { return "stablehlo.iota" }
 
 // IotaDimension is the property iota_dimension.
-func (op IotaOp) IotaDimension() int64 { return syntax.Value[int64](op.Props().Get("iota_dimension")) }
+func (op IotaOp) IotaDimension() int64 { return prop.Value[int64](op.Props().Get("iota_dimension")) }
 
 // SetIotaDimension changes the property iota_dimension.
 func (op IotaOp) SetIotaDimension(v int64) {
@@ -1558,13 +1550,13 @@ func (op LogOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op LogOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op LogOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // Log1pOp is stablehlo.log_plus_one: the natural logarithm of 1 plus each element.
@@ -1578,13 +1570,13 @@ func (op Log1pOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op Log1pOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op Log1pOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // LogisticOp is stablehlo.logistic: 1 / (1 + exp(-x)) for each element x.
@@ -1598,13 +1590,13 @@ func (op LogisticOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op LogisticOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op LogisticOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // MapOp is stablehlo.map: a function applied to the elements at each index.
@@ -1617,7 +1609,7 @@ func (MapOp) OpName() string { return "stablehlo.map" }
 func (op MapOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 
 // Dimensions is the property dimensions.
-func (op MapOp) Dimensions() []int64 { return syntax.Ints(op.Props().Get("dimensions")) }
+func (op MapOp) Dimensions() []int64 { return prop.Ints(op.Props().Get("dimensions")) }
 
 // SetDimensions changes the property dimensions.
 func (op MapOp) SetDimensions(v []int64) {
@@ -1717,7 +1709,7 @@ func (op OutfeedOp) Token() ir.Value { return op.OperandGroup(1)[0] }
 
 // OutfeedConfig is the property outfeed_config.
 func (op OutfeedOp) OutfeedConfig() string {
-	return syntax.Value[string](op.Props().Get("outfeed_config"))
+	return prop.Value[string](op.Props().Get("outfeed_config"))
 }
 
 // SetOutfeedConfig changes the property outfeed_config.
@@ -1739,7 +1731,7 @@ func (op PadOp) Input() ir.Value { return op.Operand(0) }
 func (op PadOp) PaddingValue() ir.Value { return op.Operand(1) }
 
 // EdgePaddingLow is the property edge_padding_low.
-func (op PadOp) EdgePaddingLow() []int64 { return syntax.Ints(op.Props().Get("edge_padding_low")) }
+func (op PadOp) EdgePaddingLow() []int64 { return prop.Ints(op.Props().Get("edge_padding_low")) }
 
 // SetEdgePaddingLow changes the property edge_padding_low.
 func (op PadOp) SetEdgePaddingLow(v []int64) {
@@ -1748,7 +1740,7 @@ func (op PadOp) SetEdgePaddingLow(v []int64) {
 }
 
 // EdgePaddingHigh is the property edge_padding_high.
-func (op PadOp) EdgePaddingHigh() []int64 { return syntax.Ints(op.Props().Get("edge_padding_high")) }
+func (op PadOp) EdgePaddingHigh() []int64 { return prop.Ints(op.Props().Get("edge_padding_high")) }
 
 // SetEdgePaddingHigh changes the property edge_padding_high.
 func (op PadOp) SetEdgePaddingHigh(v []int64) {
@@ -1757,7 +1749,7 @@ func (op PadOp) SetEdgePaddingHigh(v []int64) {
 }
 
 // InteriorPadding is the property interior_padding.
-func (op PadOp) InteriorPadding() []int64 { return syntax.Ints(op.Props().Get("interior_padding")) }
+func (op PadOp) InteriorPadding() []int64 { return prop.Ints(op.Props().Get("interior_padding")) }
 
 // SetInteriorPadding changes the property interior_padding.
 func (op PadOp) SetInteriorPadding(v []int64) {
@@ -1830,7 +1822,7 @@ func (op RecvOp) Token() ir.Value { return op.Operand(0) }
 
 // ChannelHandle is the property channel_handle.
 func (op RecvOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
@@ -1840,12 +1832,12 @@ func (op RecvOp) SetChannelHandle(v Channel) {
 }
 
 // IsHostTransfer is the property is_host_transfer, or the zero value.
-func (op RecvOp) IsHostTransfer() bool { return syntax.Value[bool](op.Props().Get("is_host_transfer")) }
+func (op RecvOp) IsHostTransfer() bool { return prop.Value[bool](op.Props().Get("is_host_transfer")) }
 
 // SetIsHostTransfer changes the property is_host_transfer.
 func (op RecvOp) SetIsHostTransfer(v bool) {
 	c := op.Context()
-	op.SetAttr("is_host_transfer", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("is_host_transfer", prop.If(v, c.BoolAttr(v)))
 }
 
 // SourceTargetPairs is the property source_target_pairs, or the zero value.
@@ -1856,7 +1848,7 @@ func (op RecvOp) SourceTargetPairs() [][2]int64 {
 // SetSourceTargetPairs changes the property source_target_pairs.
 func (op RecvOp) SetSourceTargetPairs(v [][2]int64) {
 	c := op.Context()
-	op.SetAttr("source_target_pairs", syntax.If(v != nil, pairsAttr(c, v)))
+	op.SetAttr("source_target_pairs", prop.If(v != nil, pairsAttr(c, v)))
 }
 
 // ReduceOp is stablehlo.reduce: elements combined along some dimensions.
@@ -1872,7 +1864,7 @@ func (op ReduceOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 func (op ReduceOp) InitValues() []ir.Value { return op.OperandGroup(1) }
 
 // Dimensions is the property dimensions.
-func (op ReduceOp) Dimensions() []int64 { return syntax.Ints(op.Props().Get("dimensions")) }
+func (op ReduceOp) Dimensions() []int64 { return prop.Ints(op.Props().Get("dimensions")) }
 
 // SetDimensions changes the property dimensions.
 func (op ReduceOp) SetDimensions(v []int64) {
@@ -1894,7 +1886,7 @@ func (op ReducePrecisionOp) Input() ir.Value { return op.Operand(0) }
 
 // ExponentBits is the property exponent_bits.
 func (op ReducePrecisionOp) ExponentBits() int64 {
-	return syntax.Value[int64](op.Props().Get("exponent_bits"))
+	return prop.Value[int64](op.Props().Get("exponent_bits"))
 }
 
 // SetExponentBits changes the property exponent_bits.
@@ -1905,7 +1897,7 @@ func (op ReducePrecisionOp) SetExponentBits(v int64) {
 
 // MantissaBits is the property mantissa_bits.
 func (op ReducePrecisionOp) MantissaBits() int64 {
-	return syntax.Value[int64](op.Props().Get("mantissa_bits"))
+	return prop.Value[int64](op.Props().Get("mantissa_bits"))
 }
 
 // SetMantissaBits changes the property mantissa_bits.
@@ -1925,7 +1917,7 @@ func (op ReduceScatterOp) Input() ir.Value { return op.Operand(0) }
 
 // ScatterDimension is the property scatter_dimension.
 func (op ReduceScatterOp) ScatterDimension() int64 {
-	return syntax.Value[int64](op.Props().Get("scatter_dimension"))
+	return prop.Value[int64](op.Props().Get("scatter_dimension"))
 }
 
 // SetScatterDimension changes the property scatter_dimension.
@@ -1947,13 +1939,13 @@ func (op ReduceScatterOp) SetReplicaGroups(v ReplicaGroups) {
 
 // ChannelHandle is the property channel_handle, or the zero value.
 func (op ReduceScatterOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
 func (op ReduceScatterOp) SetChannelHandle(v Channel) {
 	c := op.Context()
-	op.SetAttr("channel_handle", syntax.If(v != Channel{}, NewAttr(c, v)))
+	op.SetAttr("channel_handle", prop.If(v != Channel{}, NewAttr(c, v)))
 }
 
 // UseGlobalDeviceIDs is the property use_global_device_ids, or the zero value.
@@ -1964,7 +1956,7 @@ func (op ReduceScatterOp) UseGlobalDeviceIDs() bool {
 // SetUseGlobalDeviceIDs changes the property use_global_device_ids.
 func (op ReduceScatterOp) SetUseGlobalDeviceIDs(v bool) {
 	c := op.Context()
-	op.SetAttr("use_global_device_ids", syntax.If(v, c.UnitAttr()))
+	op.SetAttr("use_global_device_ids", prop.If(v, c.UnitAttr()))
 }
 
 // Computation is the region computation.
@@ -1984,7 +1976,7 @@ func (op ReduceWindowOp) InitValues() []ir.Value { return op.OperandGroup(1) }
 
 // WindowDimensions is the property window_dimensions.
 func (op ReduceWindowOp) WindowDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("window_dimensions"))
+	return prop.Ints(op.Props().Get("window_dimensions"))
 }
 
 // SetWindowDimensions changes the property window_dimensions.
@@ -1996,25 +1988,25 @@ func (op ReduceWindowOp) SetWindowDimensions(v []int64) {
 // SetWindowStrides changes the property window_strides.
 func (op ReduceWindowOp) SetWindowStrides(v []int64) {
 	c := op.Context()
-	op.SetAttr("window_strides", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("window_strides", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetBaseDilations changes the property base_dilations.
 func (op ReduceWindowOp) SetBaseDilations(v []int64) {
 	c := op.Context()
-	op.SetAttr("base_dilations", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("base_dilations", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetWindowDilations changes the property window_dilations.
 func (op ReduceWindowOp) SetWindowDilations(v []int64) {
 	c := op.Context()
-	op.SetAttr("window_dilations", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("window_dilations", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetPadding changes the property padding.
 func (op ReduceWindowOp) SetPadding(v [][2]int64) {
 	c := op.Context()
-	op.SetAttr("padding", syntax.If(v != nil, pairsAttr(c, v)))
+	op.SetAttr("padding", prop.If(v != nil, pairsAttr(c, v)))
 }
 
 // Body is the region body.
@@ -2066,7 +2058,7 @@ func (ReverseOp) OpName() string { return "stablehlo.reverse" }
 func (op ReverseOp) Input() ir.Value { return op.Operand(0) }
 
 // Dimensions is the property dimensions.
-func (op ReverseOp) Dimensions() []int64 { return syntax.Ints(op.Props().Get("dimensions")) }
+func (op ReverseOp) Dimensions() []int64 { return prop.Ints(op.Props().Get("dimensions")) }
 
 // SetDimensions changes the property dimensions.
 func (op ReverseOp) SetDimensions(v []int64) {
@@ -2091,7 +2083,7 @@ func (op RngOp) Shape() ir.Value { return op.Operand(2) }
 
 // RngDistribution is the property rng_distribution.
 func (op RngOp) RngDistribution() RngDistribution {
-	return syntax.Value[RngDistribution](op.Props().Get("rng_distribution"))
+	return prop.Value[RngDistribution](op.Props().Get("rng_distribution"))
 }
 
 // SetRngDistribution changes the property rng_distribution.
@@ -2111,7 +2103,7 @@ func (op RngBitGeneratorOp) InitialState() ir.Value { return op.Operand(0) }
 
 // RngAlgorithm is the property rng_algorithm.
 func (op RngBitGeneratorOp) RngAlgorithm() RngAlgorithm {
-	return syntax.Value[RngAlgorithm](op.Props().Get("rng_algorithm"))
+	return prop.Value[RngAlgorithm](op.Props().Get("rng_algorithm"))
 }
 
 // SetRngAlgorithm changes the property rng_algorithm.
@@ -2149,13 +2141,13 @@ func (op RsqrtOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op RsqrtOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op RsqrtOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // ScatterOp is stablehlo.scatter: the inputs with updates combined in, at indices from a tensor.
@@ -2175,7 +2167,7 @@ func (op ScatterOp) Updates() []ir.Value { return op.OperandGroup(2) }
 
 // ScatterDimensionNumbers is the property scatter_dimension_numbers.
 func (op ScatterOp) ScatterDimensionNumbers() ScatterDims {
-	return syntax.Value[ScatterDims](op.Props().Get("scatter_dimension_numbers"))
+	return prop.Value[ScatterDims](op.Props().Get("scatter_dimension_numbers"))
 }
 
 // SetScatterDimensionNumbers changes the property scatter_dimension_numbers.
@@ -2186,22 +2178,22 @@ func (op ScatterOp) SetScatterDimensionNumbers(v ScatterDims) {
 
 // IndicesAreSorted is the property indices_are_sorted, or the zero value.
 func (op ScatterOp) IndicesAreSorted() bool {
-	return syntax.Value[bool](op.Props().Get("indices_are_sorted"))
+	return prop.Value[bool](op.Props().Get("indices_are_sorted"))
 }
 
 // SetIndicesAreSorted changes the property indices_are_sorted.
 func (op ScatterOp) SetIndicesAreSorted(v bool) {
 	c := op.Context()
-	op.SetAttr("indices_are_sorted", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("indices_are_sorted", prop.If(v, c.BoolAttr(v)))
 }
 
 // UniqueIndices is the property unique_indices, or the zero value.
-func (op ScatterOp) UniqueIndices() bool { return syntax.Value[bool](op.Props().Get("unique_indices")) }
+func (op ScatterOp) UniqueIndices() bool { return prop.Value[bool](op.Props().Get("unique_indices")) }
 
 // SetUniqueIndices changes the property unique_indices.
 func (op ScatterOp) SetUniqueIndices(v bool) {
 	c := op.Context()
-	op.SetAttr("unique_indices", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("unique_indices", prop.If(v, c.BoolAttr(v)))
 }
 
 // UpdateComputation is the region update_computation.
@@ -2239,25 +2231,25 @@ func (op SelectAndScatterOp) InitValue() ir.Value { return op.Operand(2) }
 
 // WindowDimensions is the property window_dimensions, or the zero value.
 func (op SelectAndScatterOp) WindowDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("window_dimensions"))
+	return prop.Ints(op.Props().Get("window_dimensions"))
 }
 
 // SetWindowDimensions changes the property window_dimensions.
 func (op SelectAndScatterOp) SetWindowDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("window_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("window_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetWindowStrides changes the property window_strides.
 func (op SelectAndScatterOp) SetWindowStrides(v []int64) {
 	c := op.Context()
-	op.SetAttr("window_strides", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("window_strides", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // SetPadding changes the property padding.
 func (op SelectAndScatterOp) SetPadding(v [][2]int64) {
 	c := op.Context()
-	op.SetAttr("padding", syntax.If(v != nil, pairsAttr(c, v)))
+	op.SetAttr("padding", prop.If(v != nil, pairsAttr(c, v)))
 }
 
 // SelectBody is the region select_body.
@@ -2280,7 +2272,7 @@ func (op SendOp) Token() ir.Value { return op.OperandGroup(1)[0] }
 
 // ChannelHandle is the property channel_handle.
 func (op SendOp) ChannelHandle() Channel {
-	return syntax.Value[Channel](op.Props().Get("channel_handle"))
+	return prop.Value[Channel](op.Props().Get("channel_handle"))
 }
 
 // SetChannelHandle changes the property channel_handle.
@@ -2290,12 +2282,12 @@ func (op SendOp) SetChannelHandle(v Channel) {
 }
 
 // IsHostTransfer is the property is_host_transfer, or the zero value.
-func (op SendOp) IsHostTransfer() bool { return syntax.Value[bool](op.Props().Get("is_host_transfer")) }
+func (op SendOp) IsHostTransfer() bool { return prop.Value[bool](op.Props().Get("is_host_transfer")) }
 
 // SetIsHostTransfer changes the property is_host_transfer.
 func (op SendOp) SetIsHostTransfer(v bool) {
 	c := op.Context()
-	op.SetAttr("is_host_transfer", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("is_host_transfer", prop.If(v, c.BoolAttr(v)))
 }
 
 // SourceTargetPairs is the property source_target_pairs, or the zero value.
@@ -2306,7 +2298,7 @@ func (op SendOp) SourceTargetPairs() [][2]int64 {
 // SetSourceTargetPairs changes the property source_target_pairs.
 func (op SendOp) SetSourceTargetPairs(v [][2]int64) {
 	c := op.Context()
-	op.SetAttr("source_target_pairs", syntax.If(v != nil, pairsAttr(c, v)))
+	op.SetAttr("source_target_pairs", prop.If(v != nil, pairsAttr(c, v)))
 }
 
 // SetDimensionSizeOp is stablehlo.set_dimension_size: the input with a dimension cut to a size at run time.
@@ -2322,9 +2314,7 @@ func (op SetDimensionSizeOp) Input() ir.Value { return op.Operand(0) }
 func (op SetDimensionSizeOp) Size() ir.Value { return op.Operand(1) }
 
 // Dimension is the property dimension.
-func (op SetDimensionSizeOp) Dimension() int64 {
-	return syntax.Value[int64](op.Props().Get("dimension"))
-}
+func (op SetDimensionSizeOp) Dimension() int64 { return prop.Value[int64](op.Props().Get("dimension")) }
 
 // SetDimension changes the property dimension.
 func (op SetDimensionSizeOp) SetDimension(v int64) {
@@ -2388,13 +2378,13 @@ func (op SineOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op SineOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op SineOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // SliceOp is stablehlo.slice: a strided box of the input.
@@ -2407,7 +2397,7 @@ func (SliceOp) OpName() string { return "stablehlo.slice" }
 func (op SliceOp) Input() ir.Value { return op.Operand(0) }
 
 // StartIndices is the property start_indices.
-func (op SliceOp) StartIndices() []int64 { return syntax.Ints(op.Props().Get("start_indices")) }
+func (op SliceOp) StartIndices() []int64 { return prop.Ints(op.Props().Get("start_indices")) }
 
 // SetStartIndices changes the property start_indices.
 func (op SliceOp) SetStartIndices(v []int64) {
@@ -2416,7 +2406,7 @@ func (op SliceOp) SetStartIndices(v []int64) {
 }
 
 // LimitIndices is the property limit_indices.
-func (op SliceOp) LimitIndices() []int64 { return syntax.Ints(op.Props().Get("limit_indices")) }
+func (op SliceOp) LimitIndices() []int64 { return prop.Ints(op.Props().Get("limit_indices")) }
 
 // SetLimitIndices changes the property limit_indices.
 func (op SliceOp) SetLimitIndices(v []int64) {
@@ -2425,7 +2415,7 @@ func (op SliceOp) SetLimitIndices(v []int64) {
 }
 
 // Strides is the property strides.
-func (op SliceOp) Strides() []int64 { return syntax.Ints(op.Props().Get("strides")) }
+func (op SliceOp) Strides() []int64 { return prop.Ints(op.Props().Get("strides")) }
 
 // SetStrides changes the property strides.
 func (op SliceOp) SetStrides(v []int64) {
@@ -2449,12 +2439,12 @@ func (op SortOp) SetDimension(v int64) {
 }
 
 // IsStable is the property is_stable, or the zero value.
-func (op SortOp) IsStable() bool { return syntax.Value[bool](op.Props().Get("is_stable")) }
+func (op SortOp) IsStable() bool { return prop.Value[bool](op.Props().Get("is_stable")) }
 
 // SetIsStable changes the property is_stable.
 func (op SortOp) SetIsStable(v bool) {
 	c := op.Context()
-	op.SetAttr("is_stable", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("is_stable", prop.If(v, c.BoolAttr(v)))
 }
 
 // Comparator is the region comparator.
@@ -2471,13 +2461,13 @@ func (op SqrtOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op SqrtOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op SqrtOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // SubtractOp is stablehlo.subtract: the difference of elements.
@@ -2503,13 +2493,13 @@ func (op TanOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op TanOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op TanOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // TanhOp is stablehlo.tanh: the hyperbolic tangent of each element.
@@ -2523,13 +2513,13 @@ func (op TanhOp) Input() ir.Value { return op.Operand(0) }
 
 // ResultAccuracy is the property result_accuracy, or the zero value.
 func (op TanhOp) ResultAccuracy() ResultAccuracy {
-	return syntax.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
+	return prop.Value[ResultAccuracy](op.Props().Get("result_accuracy"))
 }
 
 // SetResultAccuracy changes the property result_accuracy.
 func (op TanhOp) SetResultAccuracy(v ResultAccuracy) {
 	c := op.Context()
-	op.SetAttr("result_accuracy", syntax.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
+	op.SetAttr("result_accuracy", prop.If(v != ResultAccuracy{}, NewResultAccuracyAttr(c, v)))
 }
 
 // TorchIndexSelectOp is stablehlo.torch_index_select: slices of the input along a dimension, at indices from a tensor.
@@ -2545,7 +2535,7 @@ func (op TorchIndexSelectOp) Input() ir.Value { return op.Operand(0) }
 func (op TorchIndexSelectOp) Index() ir.Value { return op.Operand(1) }
 
 // Dim is the property dim.
-func (op TorchIndexSelectOp) Dim() int64 { return syntax.Value[int64](op.Props().Get("dim")) }
+func (op TorchIndexSelectOp) Dim() int64 { return prop.Value[int64](op.Props().Get("dim")) }
 
 // SetDim changes the property dim.
 func (op TorchIndexSelectOp) SetDim(v int64) {
@@ -2555,7 +2545,7 @@ func (op TorchIndexSelectOp) SetDim(v int64) {
 
 // BatchDims is the property batch_dims.
 func (op TorchIndexSelectOp) BatchDims() int64 {
-	return syntax.Value[int64](op.Props().Get("batch_dims"))
+	return prop.Value[int64](op.Props().Get("batch_dims"))
 }
 
 // SetBatchDims changes the property batch_dims.
@@ -2574,7 +2564,7 @@ func (TransposeOp) OpName() string { return "stablehlo.transpose" }
 func (op TransposeOp) Input() ir.Value { return op.Operand(0) }
 
 // Permutation is the property permutation.
-func (op TransposeOp) Permutation() []int64 { return syntax.Ints(op.Props().Get("permutation")) }
+func (op TransposeOp) Permutation() []int64 { return prop.Ints(op.Props().Get("permutation")) }
 
 // SetPermutation changes the property permutation.
 func (op TransposeOp) SetPermutation(v []int64) {
@@ -2595,7 +2585,7 @@ func (op TriangularSolveOp) A() ir.Value { return op.Operand(0) }
 func (op TriangularSolveOp) B() ir.Value { return op.Operand(1) }
 
 // LeftSide is the property left_side.
-func (op TriangularSolveOp) LeftSide() bool { return syntax.Value[bool](op.Props().Get("left_side")) }
+func (op TriangularSolveOp) LeftSide() bool { return prop.Value[bool](op.Props().Get("left_side")) }
 
 // SetLeftSide changes the property left_side.
 func (op TriangularSolveOp) SetLeftSide(v bool) {
@@ -2604,7 +2594,7 @@ func (op TriangularSolveOp) SetLeftSide(v bool) {
 }
 
 // Lower is the property lower.
-func (op TriangularSolveOp) Lower() bool { return syntax.Value[bool](op.Props().Get("lower")) }
+func (op TriangularSolveOp) Lower() bool { return prop.Value[bool](op.Props().Get("lower")) }
 
 // SetLower changes the property lower.
 func (op TriangularSolveOp) SetLower(v bool) {
@@ -2614,7 +2604,7 @@ func (op TriangularSolveOp) SetLower(v bool) {
 
 // UnitDiagonal is the property unit_diagonal.
 func (op TriangularSolveOp) UnitDiagonal() bool {
-	return syntax.Value[bool](op.Props().Get("unit_diagonal"))
+	return prop.Value[bool](op.Props().Get("unit_diagonal"))
 }
 
 // SetUnitDiagonal changes the property unit_diagonal.
@@ -2625,7 +2615,7 @@ func (op TriangularSolveOp) SetUnitDiagonal(v bool) {
 
 // TransposeA is the property transpose_a.
 func (op TriangularSolveOp) TransposeA() TransposeMode {
-	return syntax.Value[TransposeMode](op.Props().Get("transpose_a"))
+	return prop.Value[TransposeMode](op.Props().Get("transpose_a"))
 }
 
 // SetTransposeA changes the property transpose_a.
@@ -2654,7 +2644,7 @@ func (op UnaryEinsumOp) Input() ir.Value { return op.Operand(0) }
 
 // EinsumConfig is the property einsum_config.
 func (op UnaryEinsumOp) EinsumConfig() string {
-	return syntax.Value[string](op.Props().Get("einsum_config"))
+	return prop.Value[string](op.Props().Get("einsum_config"))
 }
 
 // SetEinsumConfig changes the property einsum_config.

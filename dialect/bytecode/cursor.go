@@ -11,7 +11,7 @@ import (
 // An input is a whole file.
 type input struct {
 	name, data string
-	offset int // of data, in a file that holds more
+	offset     int // of data, in a file that holds more
 }
 
 // A cursor reads a stretch of the input. Positions count from the start of the file.

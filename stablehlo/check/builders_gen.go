@@ -4,7 +4,7 @@ package check
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
+	"github.com/shardwright/shardwright/dialect/prop"
 )
 
 // ExpectAlmostEq builds check.expect_almost_eq: see [ExpectAlmostEqOp].
@@ -93,7 +93,7 @@ func RunParallel(b *ir.Builder, results []ir.Type, inputs []ir.Value, programs [
 		Types:    results,
 		Operands: inputs,
 		Attrs: []ir.NamedAttr{
-			{Name: "programs", Value: syntax.ListAttr(c, programs, syntax.SymbolsAttr)},
+			{Name: "programs", Value: prop.ListAttr(c, programs, prop.SymbolsAttr)},
 		},
 	}).Results()
 }

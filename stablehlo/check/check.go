@@ -14,6 +14,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/format"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
 	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
@@ -29,7 +30,7 @@ func Dialect() *ir.Dialect {
 		Name:  "a count",
 		Match: func(a ir.Attr) bool { n, ok := a.(*ir.IntAttr); return ok && n.Value() >= 0 },
 		Parse: func(p *ir.Parser) ir.Attr { return count(p.Context(), p.Int()) },
-		Print: func(p *ir.Printer, a ir.Attr) { p.Int(syntax.Value[int64](a)) },
+		Print: func(p *ir.Printer, a ir.Attr) { p.Int(prop.Value[int64](a)) },
 	}
 	return &ir.Dialect{Name: "check", Ops: format.MustCompile([]*ir.OpDef{{
 		Name: "check.expect_almost_eq", Summary: "a demand that elements differ by at most a tolerance", Traits: ir.SameTypes,
@@ -94,7 +95,7 @@ func parseUlps(p *ir.Parser, s []format.Slot) {
 func printUlps(p *ir.Printer, a format.Args) {
 	for i, key := range ulpKeys() {
 		if n := a.Attr(i); n != nil {
-			p.Text(", ").Text(key).Text(" = ").Int(syntax.Value[int64](n))
+			p.Text(", ").Text(key).Text(" = ").Int(prop.Value[int64](n))
 		}
 	}
 }
@@ -108,13 +109,13 @@ func verifyValue(op ir.Op) error {
 }
 
 func verifyRunParallel(op ir.Op) error {
-	grid := syntax.List(op.Props().Get("programs"), syntax.SymbolNames)
+	grid := prop.List(op.Props().Get("programs"), prop.SymbolNames)
 	if len(grid) == 0 || len(grid[0]) == 0 || slices.ContainsFunc(grid, func(row []string) bool { return len(row) != len(grid[0]) }) {
 		return spec.Errorf("", "programs must list one or more replicas, all with one positive number of partitions")
 	}
 	programs := slices.Concat(grid...)
 	inputs, results := 0, 0
-	for i, name := range append(programs, syntax.SymbolNames(op.Props().Get("infeed"))...) {
+	for i, name := range append(programs, prop.SymbolNames(op.Props().Get("infeed"))...) {
 		f, ok := ir.As[fn.FuncOp](op.LookupSymbol(name))
 		switch {
 		case !ok:

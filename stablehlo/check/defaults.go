@@ -2,7 +2,7 @@ package check
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
+	"github.com/shardwright/shardwright/dialect/prop"
 )
 
 // Tolerance is the absolute difference that is allowed, by default 1e-4.
@@ -18,7 +18,7 @@ func (op ExpectCloseOp) MaxUlpDifference() int64 {
 
 func valueOr[T int64 | float64](op ir.Op, name string, absent T) T {
 	if a := op.Props().Get(name); a != nil {
-		return syntax.Value[T](a)
+		return prop.Value[T](a)
 	}
 	return absent
 }

@@ -4,7 +4,7 @@ package check
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
+	"github.com/shardwright/shardwright/dialect/prop"
 )
 
 // ExpectAlmostEqOp is check.expect_almost_eq: a demand that elements differ by at most a tolerance.
@@ -60,7 +60,7 @@ func (op ExpectCloseOp) Expected() ir.Value { return op.Operand(1) }
 
 // MinUlpDifference is the property min_ulp_difference, or the zero value.
 func (op ExpectCloseOp) MinUlpDifference() int64 {
-	return syntax.Value[int64](op.Props().Get("min_ulp_difference"))
+	return prop.Value[int64](op.Props().Get("min_ulp_difference"))
 }
 
 // SetMinUlpDifference changes the property min_ulp_difference.
@@ -113,7 +113,7 @@ func (op ExpectSerializedEqOp) Expected() ir.Value { return op.Operand(0) }
 
 // ProbeID is the property probe_id.
 func (op ExpectSerializedEqOp) ProbeID() string {
-	return syntax.Value[string](op.Props().Get("probe_id"))
+	return prop.Value[string](op.Props().Get("probe_id"))
 }
 
 // SetProbeID changes the property probe_id.
@@ -124,7 +124,7 @@ func (op ExpectSerializedEqOp) SetProbeID(v string) {
 
 // Iteration is the property iteration, or the zero value.
 func (op ExpectSerializedEqOp) Iteration() int64 {
-	return syntax.Value[int64](op.Props().Get("iteration"))
+	return prop.Value[int64](op.Props().Get("iteration"))
 }
 
 // SetIteration changes the property iteration.
@@ -152,7 +152,7 @@ func (ProbeOp) OpName() string { return "interpreter.probe" }
 func (op ProbeOp) Input() ir.Value { return op.Operand(0) }
 
 // ID is the property probe_id.
-func (op ProbeOp) ID() string { return syntax.Value[string](op.Props().Get("probe_id")) }
+func (op ProbeOp) ID() string { return prop.Value[string](op.Props().Get("probe_id")) }
 
 // SetID changes the property probe_id.
 func (op ProbeOp) SetID(v string) {
@@ -171,20 +171,20 @@ func (op RunParallelOp) Inputs() []ir.Value { return op.OperandGroup(0) }
 
 // Programs is the property programs.
 func (op RunParallelOp) Programs() [][]string {
-	return syntax.List(op.Props().Get("programs"), syntax.SymbolNames)
+	return prop.List(op.Props().Get("programs"), prop.SymbolNames)
 }
 
 // SetPrograms changes the property programs.
 func (op RunParallelOp) SetPrograms(v [][]string) {
 	c := op.Context()
-	op.SetAttr("programs", syntax.ListAttr(c, v, syntax.SymbolsAttr))
+	op.SetAttr("programs", prop.ListAttr(c, v, prop.SymbolsAttr))
 }
 
 // Infeed is the property infeed, or the zero value.
-func (op RunParallelOp) Infeed() []string { return syntax.SymbolNames(op.Props().Get("infeed")) }
+func (op RunParallelOp) Infeed() []string { return prop.SymbolNames(op.Props().Get("infeed")) }
 
 // SetInfeed changes the property infeed.
 func (op RunParallelOp) SetInfeed(v []string) {
 	c := op.Context()
-	op.SetAttr("infeed", syntax.If(v != nil, syntax.SymbolsAttr(c, v)))
+	op.SetAttr("infeed", prop.If(v != nil, prop.SymbolsAttr(c, v)))
 }

@@ -4,8 +4,8 @@ package chlo
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
 // AsinAcosKernel builds chlo._asin_acos_kernel: see [AsinAcosKernelOp].
@@ -79,7 +79,7 @@ func BroadcastAdd(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_add",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -91,7 +91,7 @@ func BroadcastAnd(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_and",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -103,7 +103,7 @@ func BroadcastAtan2(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int6
 		Name:     "chlo.broadcast_atan2",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -115,9 +115,9 @@ func BroadcastCompare(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []in
 		Name:     "chlo.broadcast_compare",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 			{Name: "comparison_direction", Value: directions().attr(c, comparisonDirection)},
-			{Name: "compare_type", Value: syntax.If(compareType != stablehlo.CompareDefault, compareTypes().attr(c, compareType))},
+			{Name: "compare_type", Value: prop.If(compareType != stablehlo.CompareDefault, compareTypes().attr(c, compareType))},
 		},
 	}).Result(0)
 }
@@ -129,7 +129,7 @@ func BroadcastComplex(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []in
 		Name:     "chlo.broadcast_complex",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -141,7 +141,7 @@ func BroadcastDiv(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_divide",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -153,7 +153,7 @@ func BroadcastMax(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_maximum",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -165,7 +165,7 @@ func BroadcastMin(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_minimum",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -177,7 +177,7 @@ func BroadcastMul(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_multiply",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -189,7 +189,7 @@ func BroadcastNextAfter(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []
 		Name:     "chlo.broadcast_next_after",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -201,7 +201,7 @@ func BroadcastOr(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64) 
 		Name:     "chlo.broadcast_or",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -213,7 +213,7 @@ func BroadcastPolygamma(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []
 		Name:     "chlo.broadcast_polygamma",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -225,7 +225,7 @@ func BroadcastPow(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_power",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -237,7 +237,7 @@ func BroadcastRem(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_remainder",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -257,7 +257,7 @@ func BroadcastShiftLeft(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []
 		Name:     "chlo.broadcast_shift_left",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -269,7 +269,7 @@ func BroadcastShiftRightArithmetic(b *ir.Builder, lhs, rhs ir.Value, broadcastDi
 		Name:     "chlo.broadcast_shift_right_arithmetic",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -281,7 +281,7 @@ func BroadcastShiftRightLogical(b *ir.Builder, lhs, rhs ir.Value, broadcastDimen
 		Name:     "chlo.broadcast_shift_right_logical",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -293,7 +293,7 @@ func BroadcastSubtract(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []i
 		Name:     "chlo.broadcast_subtract",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -305,7 +305,7 @@ func BroadcastXor(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64)
 		Name:     "chlo.broadcast_xor",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -317,7 +317,7 @@ func BroadcastZeta(b *ir.Builder, lhs, rhs ir.Value, broadcastDimensions []int64
 		Name:     "chlo.broadcast_zeta",
 		Operands: []ir.Value{lhs, rhs},
 		Attrs: []ir.NamedAttr{
-			{Name: "broadcast_dimensions", Value: syntax.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
+			{Name: "broadcast_dimensions", Value: prop.If(broadcastDimensions != nil, c.I64ArrayAttr(broadcastDimensions))},
 		},
 	}).Result(0)
 }
@@ -452,7 +452,7 @@ func RaggedDot(b *ir.Builder, result ir.Type, lhs, rhs, groupSizes ir.Value, rag
 	c := b.Context()
 	return b.Create(ir.OpState{
 		Name:     "chlo.ragged_dot",
-		Types:    syntax.Types(result),
+		Types:    prop.Types(result),
 		Operands: []ir.Value{lhs, rhs, groupSizes},
 		Attrs: []ir.NamedAttr{
 			{Name: "ragged_dot_dimension_numbers", Value: newRaggedDotAttr(c, raggedDotDimensionNumbers)},

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
 // inferBroadcast infers the result of a binary op, whose element type follows from that of the operands.
 func inferBroadcast(resultElem func(*ir.Context, ir.Type) ir.Type) func(ir.Op) ([]ir.Type, error) {
 	return func(op ir.Op) ([]ir.Type, error) {
 		c, lhs := op.Context(), op.Operand(0).Tensor()
-		t, err := broadcast(c, lhs, op.Operand(1).Tensor(), syntax.Ints(op.Props().Get("broadcast_dimensions")))
+		t, err := broadcast(c, lhs, op.Operand(1).Tensor(), prop.Ints(op.Props().Get("broadcast_dimensions")))
 		if err := cmp.Or(spec.SameElem("", "the operands", op.Operands()...), err); err != nil {
 			return nil, err
 		}
@@ -81,7 +81,7 @@ func inferConstantLike(op ir.Op) ([]ir.Type, error) {
 }
 
 func inferTopK(op ir.Op) ([]ir.Type, error) {
-	t, k := op.Operand(0).Tensor(), syntax.Value[int64](op.Props().Get("k"))
+	t, k := op.Operand(0).Tensor(), prop.Value[int64](op.Props().Get("k"))
 	if err := spec.AtLeast("", "k", 0, k); err != nil {
 		return nil, err
 	}
@@ -98,14 +98,14 @@ func inferTopK(op ir.Op) ([]ir.Type, error) {
 
 func inferRaggedDot(op ir.Op) ([]ir.Type, error) {
 	lhs, rhs, sizes := op.Operand(0).Tensor(), op.Operand(1).Tensor(), op.Operand(2).Tensor()
-	d := syntax.Value[RaggedDotDims](op.Props().Get("ragged_dot_dimension_numbers"))
+	d := prop.Value[RaggedDotDims](op.Props().Get("ragged_dot_dimension_numbers"))
 	if err := cmp.Or(
 		spec.Len("", "lhs_ragged_dimensions", d.LhsRagged, 1),
 		spec.InRange("", "lhs_ragged_dimensions", lhs.Rank(), d.LhsRagged...),
 		spec.InRange("", "rhs_group_dimensions", rhs.Rank(), d.RhsGroup...),
 		spec.Unique("", "the group, batching and contracting dimensions of rhs", d.RhsGroup, d.RhsBatching, d.RhsContracting),
 		spec.Require("", sizes.Rank() > 0, "group_sizes must have rank 1 or more"),
-		spec.Require("", len(syntax.List(op.Props().Get("precision_config"), ir.Attr.String)) <= 2, "precision_config must have at most two entries"),
+		spec.Require("", len(prop.List(op.Props().Get("precision_config"), ir.Attr.String)) <= 2, "precision_config must have at most two entries"),
 	); err != nil {
 		return nil, err
 	}

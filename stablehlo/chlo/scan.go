@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
 // The properties that count a scan's inputs and inits, and its outputs and carries.
@@ -28,7 +28,7 @@ func setSegments(c *ir.Context, s *ir.OpState, inputs, inits, results int) {
 
 // segments reads one of the two properties.
 func segments(op ir.Op, name string) (first, second int) {
-	if counts := syntax.Ints(op.Props().Get(name)); len(counts) == 2 {
+	if counts := prop.Ints(op.Props().Get(name)); len(counts) == 2 {
 		return int(counts[0]), int(counts[1])
 	}
 	return 0, 0
@@ -55,7 +55,7 @@ func parseScan(p *ir.Parser, s *ir.OpState) {
 func printScan(p *ir.Printer, op ir.Op) {
 	inputs, _ := segments(op, operandSegments)
 	p.Text("(").Operands(op, 0, inputs).Text(") inits (").Operands(op, inputs, op.NumOperands()).
-		Text(") dimension=").Int(syntax.Value[int64](op.Props().Get("dimension"))).Text(" ").
+		Text(") dimension=").Int(prop.Value[int64](op.Props().Get("dimension"))).Text(" ").
 		KeywordAttrDict(op, "dimension", operandSegments, resultSegments).
 		Text(" ").Region(op.Region(0), true).Text(" : ").Signature(op)
 }
@@ -85,7 +85,7 @@ func inferScan(op ir.Op) ([]ir.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := syntax.Value[int64](op.Props().Get("dimension"))
+	d := prop.Value[int64](op.Props().Get("dimension"))
 	for i, t := range types[:outputs] {
 		slice, ok := t.(*ir.TensorType)
 		if !ok || !slice.Ranked() || d < 0 || d > int64(slice.Rank()) {
@@ -98,7 +98,7 @@ func inferScan(op ir.Op) ([]ir.Type, error) {
 
 // scanSteps returns the dimension that is scanned, once the body's first arguments prove to be slices of the inputs.
 func scanSteps(op ir.Op, args []ir.Type) (spec.Dim, error) {
-	d, steps := syntax.Value[int64](op.Props().Get("dimension")), spec.Sized(ir.Dynamic)
+	d, steps := prop.Value[int64](op.Props().Get("dimension")), spec.Sized(ir.Dynamic)
 	if size := ir.AttrOf[*ir.IntAttr](op, "scan_dim_size"); size != nil {
 		if steps.Size = size.Value(); steps.Size < 0 {
 			return steps, spec.AtLeast("", "scan_dim_size", 0, steps.Size)
@@ -132,7 +132,7 @@ func Scan(b *ir.Builder, inputs, inits []ir.Value, dimension int64, isReverse bo
 	}
 	s := ir.OpState{Name: "chlo.scan", Operands: slices.Concat(inputs, inits), Regions: []ir.Region{body}}
 	s.Set("dimension", c.I64Attr(dimension))
-	s.Set("is_reverse", syntax.If(isReverse, c.BoolAttr(true)))
+	s.Set("is_reverse", prop.If(isReverse, c.BoolAttr(true)))
 	setSegments(c, &s, len(inputs), len(inits), results)
 	return b.Create(s).Results()
 }

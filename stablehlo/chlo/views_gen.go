@@ -4,8 +4,8 @@ package chlo
 
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
 // AsinAcosKernelOp is chlo._asin_acos_kernel: the terms that asin, acos, asinh and acosh of a complex element share.
@@ -94,13 +94,13 @@ func (op BroadcastAddOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastAddOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastAddOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastAndOp is chlo.broadcast_and: and on operands that are broadcast to one shape.
@@ -117,13 +117,13 @@ func (op BroadcastAndOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastAndOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastAndOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastAtan2Op is chlo.broadcast_atan2: atan2 on operands that are broadcast to one shape.
@@ -140,13 +140,13 @@ func (op BroadcastAtan2Op) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastAtan2Op) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastAtan2Op) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastCompareOp is chlo.broadcast_compare: compare on operands that are broadcast to one shape.
@@ -163,18 +163,18 @@ func (op BroadcastCompareOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastCompareOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastCompareOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // ComparisonDirection is the property comparison_direction.
 func (op BroadcastCompareOp) ComparisonDirection() stablehlo.ComparisonDirection {
-	return syntax.Value[stablehlo.ComparisonDirection](op.Props().Get("comparison_direction"))
+	return prop.Value[stablehlo.ComparisonDirection](op.Props().Get("comparison_direction"))
 }
 
 // SetComparisonDirection changes the property comparison_direction.
@@ -185,13 +185,13 @@ func (op BroadcastCompareOp) SetComparisonDirection(v stablehlo.ComparisonDirect
 
 // CompareType is the property compare_type, or the zero value.
 func (op BroadcastCompareOp) CompareType() stablehlo.ComparisonType {
-	return syntax.Value[stablehlo.ComparisonType](op.Props().Get("compare_type"))
+	return prop.Value[stablehlo.ComparisonType](op.Props().Get("compare_type"))
 }
 
 // SetCompareType changes the property compare_type.
 func (op BroadcastCompareOp) SetCompareType(v stablehlo.ComparisonType) {
 	c := op.Context()
-	op.SetAttr("compare_type", syntax.If(v != stablehlo.CompareDefault, compareTypes().attr(c, v)))
+	op.SetAttr("compare_type", prop.If(v != stablehlo.CompareDefault, compareTypes().attr(c, v)))
 }
 
 // BroadcastComplexOp is chlo.broadcast_complex: complex on operands that are broadcast to one shape.
@@ -208,13 +208,13 @@ func (op BroadcastComplexOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastComplexOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastComplexOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastDivOp is chlo.broadcast_divide: divide on operands that are broadcast to one shape.
@@ -231,13 +231,13 @@ func (op BroadcastDivOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastDivOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastDivOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastMaxOp is chlo.broadcast_maximum: maximum on operands that are broadcast to one shape.
@@ -254,13 +254,13 @@ func (op BroadcastMaxOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastMaxOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastMaxOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastMinOp is chlo.broadcast_minimum: minimum on operands that are broadcast to one shape.
@@ -277,13 +277,13 @@ func (op BroadcastMinOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastMinOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastMinOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastMulOp is chlo.broadcast_multiply: multiply on operands that are broadcast to one shape.
@@ -300,13 +300,13 @@ func (op BroadcastMulOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastMulOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastMulOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastNextAfterOp is chlo.broadcast_next_after: next_after on operands that are broadcast to one shape.
@@ -323,13 +323,13 @@ func (op BroadcastNextAfterOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastNextAfterOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastNextAfterOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastOrOp is chlo.broadcast_or: or on operands that are broadcast to one shape.
@@ -346,13 +346,13 @@ func (op BroadcastOrOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastOrOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastOrOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastPolygammaOp is chlo.broadcast_polygamma: polygamma on operands that are broadcast to one shape.
@@ -369,13 +369,13 @@ func (op BroadcastPolygammaOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastPolygammaOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastPolygammaOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastPowOp is chlo.broadcast_power: power on operands that are broadcast to one shape.
@@ -392,13 +392,13 @@ func (op BroadcastPowOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastPowOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastPowOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastRemOp is chlo.broadcast_remainder: remainder on operands that are broadcast to one shape.
@@ -415,13 +415,13 @@ func (op BroadcastRemOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastRemOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastRemOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastSelectOp is chlo.broadcast_select: select on operands that are broadcast to one shape.
@@ -453,13 +453,13 @@ func (op BroadcastShiftLeftOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastShiftLeftOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastShiftLeftOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastShiftRightArithmeticOp is chlo.broadcast_shift_right_arithmetic: shift_right_arithmetic on operands that are broadcast to one shape.
@@ -478,13 +478,13 @@ func (op BroadcastShiftRightArithmeticOp) Rhs() ir.Value { return op.Operand(1) 
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastShiftRightArithmeticOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastShiftRightArithmeticOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastShiftRightLogicalOp is chlo.broadcast_shift_right_logical: shift_right_logical on operands that are broadcast to one shape.
@@ -501,13 +501,13 @@ func (op BroadcastShiftRightLogicalOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastShiftRightLogicalOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastShiftRightLogicalOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastSubtractOp is chlo.broadcast_subtract: subtract on operands that are broadcast to one shape.
@@ -524,13 +524,13 @@ func (op BroadcastSubtractOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastSubtractOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastSubtractOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastXorOp is chlo.broadcast_xor: xor on operands that are broadcast to one shape.
@@ -547,13 +547,13 @@ func (op BroadcastXorOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastXorOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastXorOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // BroadcastZetaOp is chlo.broadcast_zeta: zeta on operands that are broadcast to one shape.
@@ -570,13 +570,13 @@ func (op BroadcastZetaOp) Rhs() ir.Value { return op.Operand(1) }
 
 // BroadcastDimensions is the property broadcast_dimensions, or the zero value.
 func (op BroadcastZetaOp) BroadcastDimensions() []int64 {
-	return syntax.Ints(op.Props().Get("broadcast_dimensions"))
+	return prop.Ints(op.Props().Get("broadcast_dimensions"))
 }
 
 // SetBroadcastDimensions changes the property broadcast_dimensions.
 func (op BroadcastZetaOp) SetBroadcastDimensions(v []int64) {
 	c := op.Context()
-	op.SetAttr("broadcast_dimensions", syntax.If(v != nil, c.I64ArrayAttr(v)))
+	op.SetAttr("broadcast_dimensions", prop.If(v != nil, c.I64ArrayAttr(v)))
 }
 
 // ConjOp is chlo.conj: the complex conjugate of each element.
@@ -749,7 +749,7 @@ func (op RaggedDotOp) GroupSizes() ir.Value { return op.Operand(2) }
 
 // RaggedDotDimensionNumbers is the property ragged_dot_dimension_numbers.
 func (op RaggedDotOp) RaggedDotDimensionNumbers() RaggedDotDims {
-	return syntax.Value[RaggedDotDims](op.Props().Get("ragged_dot_dimension_numbers"))
+	return prop.Value[RaggedDotDims](op.Props().Get("ragged_dot_dimension_numbers"))
 }
 
 // SetRaggedDotDimensionNumbers changes the property ragged_dot_dimension_numbers.
@@ -760,13 +760,13 @@ func (op RaggedDotOp) SetRaggedDotDimensionNumbers(v RaggedDotDims) {
 
 // PrecisionConfig is the property precision_config, or the zero value.
 func (op RaggedDotOp) PrecisionConfig() []stablehlo.Precision {
-	return syntax.List(op.Props().Get("precision_config"), syntax.Value[stablehlo.Precision])
+	return prop.List(op.Props().Get("precision_config"), prop.Value[stablehlo.Precision])
 }
 
 // SetPrecisionConfig changes the property precision_config.
 func (op RaggedDotOp) SetPrecisionConfig(v []stablehlo.Precision) {
 	c := op.Context()
-	op.SetAttr("precision_config", syntax.If(v != nil, syntax.ListAttr(c, v, precisions().attr)))
+	op.SetAttr("precision_config", prop.If(v != nil, prop.ListAttr(c, v, precisions().attr)))
 }
 
 // ScanOp is chlo.scan: a body applied to each slice of the inputs in turn, with values carried along.
@@ -776,7 +776,7 @@ type ScanOp struct{ ir.Op }
 func (ScanOp) OpName() string { return "chlo.scan" }
 
 // Dimension is the property dimension.
-func (op ScanOp) Dimension() int64 { return syntax.Value[int64](op.Props().Get("dimension")) }
+func (op ScanOp) Dimension() int64 { return prop.Value[int64](op.Props().Get("dimension")) }
 
 // SetDimension changes the property dimension.
 func (op ScanOp) SetDimension(v int64) {
@@ -785,7 +785,7 @@ func (op ScanOp) SetDimension(v int64) {
 }
 
 // ScanDimSize is the property scan_dim_size, or the zero value.
-func (op ScanOp) ScanDimSize() int64 { return syntax.Value[int64](op.Props().Get("scan_dim_size")) }
+func (op ScanOp) ScanDimSize() int64 { return prop.Value[int64](op.Props().Get("scan_dim_size")) }
 
 // SetScanDimSize changes the property scan_dim_size.
 func (op ScanOp) SetScanDimSize(v int64) {
@@ -794,21 +794,21 @@ func (op ScanOp) SetScanDimSize(v int64) {
 }
 
 // IsReverse is the property is_reverse, or the zero value.
-func (op ScanOp) IsReverse() bool { return syntax.Value[bool](op.Props().Get("is_reverse")) }
+func (op ScanOp) IsReverse() bool { return prop.Value[bool](op.Props().Get("is_reverse")) }
 
 // SetIsReverse changes the property is_reverse.
 func (op ScanOp) SetIsReverse(v bool) {
 	c := op.Context()
-	op.SetAttr("is_reverse", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("is_reverse", prop.If(v, c.BoolAttr(v)))
 }
 
 // IsAssociative is the property is_associative, or the zero value.
-func (op ScanOp) IsAssociative() bool { return syntax.Value[bool](op.Props().Get("is_associative")) }
+func (op ScanOp) IsAssociative() bool { return prop.Value[bool](op.Props().Get("is_associative")) }
 
 // SetIsAssociative changes the property is_associative.
 func (op ScanOp) SetIsAssociative(v bool) {
 	c := op.Context()
-	op.SetAttr("is_associative", syntax.If(v, c.BoolAttr(v)))
+	op.SetAttr("is_associative", prop.If(v, c.BoolAttr(v)))
 }
 
 // Body is the region body.
@@ -851,7 +851,7 @@ func (TopKOp) OpName() string { return "chlo.top_k" }
 func (op TopKOp) Input() ir.Value { return op.Operand(0) }
 
 // K is the property k.
-func (op TopKOp) K() int64 { return syntax.Value[int64](op.Props().Get("k")) }
+func (op TopKOp) K() int64 { return prop.Value[int64](op.Props().Get("k")) }
 
 // SetK changes the property k.
 func (op TopKOp) SetK(v int64) {

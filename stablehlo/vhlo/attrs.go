@@ -6,9 +6,9 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/bytecode"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/internal/spec"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
 // The codes of attributes.
@@ -203,7 +203,7 @@ func (d downgrade) writeMeshAttr(w *bytecode.Writer, a ir.Attr) bool {
 		d.need(w, a, since).Uint(meshAxisCode).StringAttr(a.Value().Name).Int(a.Value().Size)
 	case *stablehlo.Attr[stablehlo.Mesh]:
 		ids := a.Value().DeviceIDs
-		d.need(w, a, since).Uint(meshCode).Attr(syntax.ListAttr(c, a.Value().Axes, stablehlo.NewAttr)).OptionalAttr(syntax.If(len(ids) > 0, c.I64ArrayAttr(ids)))
+		d.need(w, a, since).Uint(meshCode).Attr(prop.ListAttr(c, a.Value().Axes, stablehlo.NewAttr)).OptionalAttr(prop.If(len(ids) > 0, c.I64ArrayAttr(ids)))
 	case *stablehlo.Attr[stablehlo.MeshGroups]:
 		groups := a.Value()
 		if d.need(w, a, since).Uint(meshGroupsCode); groups.MeshName != "" {
@@ -211,7 +211,7 @@ func (d downgrade) writeMeshAttr(w *bytecode.Writer, a ir.Attr) bool {
 		} else {
 			w.Attr(stablehlo.NewAttr(c, groups.Mesh))
 		}
-		w.Attr(syntax.ListAttr(c, groups.Axes, stablehlo.NewAttr))
+		w.Attr(prop.ListAttr(c, groups.Axes, stablehlo.NewAttr))
 	default:
 		if strings.HasPrefix(a.String(), "#stablehlo") {
 			w.Failf("a portable artifact holds %s only as the property that it is made for; remove it", a)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
@@ -41,7 +42,7 @@ var (
 	}
 	symbolList = &form{
 		up: func(c *ir.Context, a ir.Attr) ir.Attr {
-			symbols := syntax.List(a, func(a ir.Attr) ir.Attr { return symbol.up(c, a) })
+			symbols := prop.List(a, func(a ir.Attr) ir.Attr { return symbol.up(c, a) })
 			if symbols == nil || slices.Contains(symbols, nil) {
 				return nil
 			}
@@ -51,13 +52,13 @@ var (
 	}
 	// unitFlag is true in VHLO, and a unit in StableHLO.
 	unitFlag = &form{
-		up:   func(c *ir.Context, a ir.Attr) ir.Attr { return syntax.If(syntax.Value[bool](a), c.UnitAttr()) },
+		up:   func(c *ir.Context, a ir.Attr) ir.Attr { return prop.If(prop.Value[bool](a), c.UnitAttr()) },
 		down: func(c *ir.Context, _ ir.Attr) ir.Attr { return c.BoolAttr(true) },
 	}
 	// apiVersion has a code of its own in VHLO, which is read as StableHLO's integer.
 	apiVersion = &form{
 		up:   unchanged,
-		down: func(c *ir.Context, a ir.Attr) ir.Attr { return newAPIVersion(c, syntax.Value[int64](a)) },
+		down: func(c *ir.Context, a ir.Attr) ir.Attr { return newAPIVersion(c, prop.Value[int64](a)) },
 	}
 )
 
@@ -175,11 +176,11 @@ var (
 	}
 	firstAPI = &defaultValue{
 		make: func(c *ir.Context, _ attrList) ir.Attr { return newAPIVersion(c, 1) },
-		is:   func(a ir.Attr, _ attrList) bool { return syntax.Value[int64](a) == 1 },
+		is:   func(a ir.Attr, _ attrList) bool { return prop.Value[int64](a) == 1 },
 	}
 	noConfig = &defaultValue{
 		make: func(c *ir.Context, op attrList) ir.Attr {
-			if syntax.Value[int64](op.get("api_version")) == typedFFI {
+			if prop.Value[int64](op.get("api_version")) == typedFFI {
 				return c.DictAttr(nil)
 			}
 			return c.StringAttr("")
@@ -206,9 +207,9 @@ type record struct {
 var errMember = errors.New("a member has the wrong kind of value")
 
 // intRecord is a record of integers and lists of them.
-func intRecord[T stablehlo.AttrValue](prop string, members func(*T) []syntax.Field) record {
+func intRecord[T stablehlo.AttrValue](property string, members func(*T) []syntax.Field) record {
 	return record{
-		prop: prop,
+		prop: property,
 		join: func(c *ir.Context, attrs *attrList) (ir.Attr, error) {
 			var value T
 			before := len(*attrs)
@@ -228,7 +229,7 @@ func intRecord[T stablehlo.AttrValue](prop string, members func(*T) []syntax.Fie
 			return stablehlo.NewAttr(c, value), nil
 		},
 		split: func(c *ir.Context, a ir.Attr, attrs *attrList) {
-			value := syntax.Value[T](a)
+			value := prop.Value[T](a)
 			for _, m := range members(&value) {
 				if m.List != nil {
 					attrs.set(m.Name, c.I64ArrayAttr(*m.List))
@@ -267,11 +268,11 @@ func algorithmRecord() record {
 			if m == [len(m)]ir.Attr{} {
 				return nil, nil
 			}
-			typ, count := syntax.Value[ir.Type], syntax.Value[int64]
+			typ, count := prop.Value[ir.Type], prop.Value[int64]
 			a, err := c.ParseAttr(stablehlo.NewAttr(c, stablehlo.DotAlgorithm{ // the parser checks it
 				LhsPrecisionType: typ(m[0]), RhsPrecisionType: typ(m[1]), AccumulationType: typ(m[2]),
 				LhsComponentCount: count(m[3]), RhsComponentCount: count(m[4]), NumPrimitiveOperations: count(m[5]),
-				AllowImpreciseAccumulation: syntax.Value[bool](m[6]),
+				AllowImpreciseAccumulation: prop.Value[bool](m[6]),
 			}).String())
 			if located, ok := errors.AsType[*ir.Error](err); ok {
 				return nil, errors.New(located.Message)
@@ -279,7 +280,7 @@ func algorithmRecord() record {
 			return a, err
 		},
 		split: func(c *ir.Context, a ir.Attr, attrs *attrList) {
-			value := syntax.Value[stablehlo.DotAlgorithm](a)
+			value := prop.Value[stablehlo.DotAlgorithm](a)
 			for i, member := range []ir.Attr{
 				c.TypeAttr(value.LhsPrecisionType), c.TypeAttr(value.RhsPrecisionType), c.TypeAttr(value.AccumulationType),
 				c.I64Attr(value.LhsComponentCount), c.I64Attr(value.RhsComponentCount), c.I64Attr(value.NumPrimitiveOperations),

@@ -3,6 +3,7 @@
 package normalize
 
 import (
+	"github.com/shardwright/shardwright/dialect/arith"
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
@@ -23,7 +24,7 @@ type Program struct {
 // Run normalizes m, which has no nested module. Afterwards:
 //
 //   - meshes are named, and the module's counts of devices agree with them;
-//   - composites are calls;
+//   - composites are calls, and constant tensors are StableHLO's;
 //   - each function is called under one set of manual axes, which its shardings do not use;
 //   - outside manual computations, StableHLO's collectives only connect replicas;
 //   - the rule of a custom call splits nothing that the call cannot take split.
@@ -43,6 +44,8 @@ func Run(m *ir.Module, custom rule.Custom, opts local.Options) (p *Program, err 
 			p.callComposite(op)
 		case stablehlo.CustomCallOp{}.OpName():
 			p.restrictRule(stablehlo.CustomCallOp{Op: op})
+		case arith.ConstantOp{}.OpName():
+			adoptConstant(op)
 		case sdy.ManualComputationOp{}.OpName():
 			manual = true
 		default:

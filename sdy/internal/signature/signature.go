@@ -42,10 +42,14 @@ func (p Port) Selector() string {
 	return "arg" + strconv.Itoa(p.Index)
 }
 
-// Name returns what JAX calls p, such as params['w1'], or "".
+// Name returns what JAX calls p, such as params['w1'], or else an argument's name in the text, or "".
 func (p Port) Name() string {
 	if !p.Result {
-		return p.Func.Module().Written(p.Loc()).Name()
+		name := p.Func.Module().Written(p.Loc()).Name()
+		if name == "" && p.Func.Entry().Valid() {
+			return p.Func.Entry().Arg(p.Index).SourceName()
+		}
+		return name
 	} else if info, ok := p.Func.ResultAttrs(p.Index).Get("jax.result_info").(*ir.StringAttr); ok {
 		return info.Value()
 	}

@@ -1,26 +1,24 @@
 package main
 
 import (
-	"maps"
-
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/opgen"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/check"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
 )
 
-func targets() []target {
-	return []target{{
-		dir:     "stablehlo",
-		dialect: []*ir.Dialect{stablehlo.Dialect()},
-		imports: []string{"stablehlo/internal/syntax"},
-		names: map[string]string{
+// targets are by the name of the package.
+func targets() map[string]opgen.Options {
+	return map[string]opgen.Options{"stablehlo": {
+		Dialects: []*ir.Dialect{stablehlo.Dialect()},
+		Names: map[string]string{
 			"count_leading_zeros": "Clz", "divide": "Div", "exponential": "Exp", "exponential_minus_one": "Expm1",
 			"log_plus_one": "Log1p", "maximum": "Max", "minimum": "Min", "multiply": "Mul", "negate": "Neg",
 			"partition_id": "PartitionID", "popcnt": "PopulationCount", "power": "Pow", "remainder": "Rem",
 			"replica_id": "ReplicaID", "round_nearest_afz": "Round", "composite.name": "CompositeName",
 		},
-		codecs: withBuiltin(map[string]codec{
+		Codecs: map[string]opgen.Codec{
 			"a comparison direction":     held("ComparisonDirection", ""),
 			"a comparison type":          held("ComparisonType", "$ != CompareDefault"),
 			"a type of FFT":              held("FftType", ""),
@@ -33,76 +31,57 @@ func targets() []target {
 			"#stablehlo.conv":            held("ConvDims", ""),
 			"#stablehlo.dot_algorithm":   held("DotAlgorithm", "$ != DotAlgorithm{}"),
 			"#stablehlo.channel_handle":  held("Channel", "$ != Channel{}"),
-			"#stablehlo.result_accuracy": {"ResultAccuracy", "syntax.Value[ResultAccuracy]($)", "NewResultAccuracyAttr(c, $)", "$ != ResultAccuracy{}"},
+			"#stablehlo.result_accuracy": codec("ResultAccuracy", "prop.Value[ResultAccuracy]($)", "NewResultAccuracyAttr(c, $)", "$ != ResultAccuracy{}"),
 
 			listOf + "a precision":                     heldList("Precision"),
 			listOf + "#stablehlo.output_operand_alias": heldList("OutputOperandAlias"),
 
-			"a dense tensor<Nx2xi64>": {"[][2]int64", "pairsOf($)", "pairsAttr(c, $)", "$ != nil"},
-			"an array<i1: ...>":       {"[]bool", "boolsOf($)", "boolsAttr(c, $)", "$ != nil"},
+			"a dense tensor<Nx2xi64>": codec("[][2]int64", "pairsOf($)", "pairsAttr(c, $)", "$ != nil"),
+			"an array<i1: ...>":       codec("[]bool", "boolsOf($)", "boolsAttr(c, $)", "$ != nil"),
 
-			"a dense matrix of i64 or #stablehlo.replica_group_mesh_axes": {"ReplicaGroups", "groupsOf($)", "groupsAttr(c, $)", ""},
-		}),
-		rare: []string{
+			"a dense matrix of i64 or #stablehlo.replica_group_mesh_axes": codec("ReplicaGroups", "groupsOf($)", "groupsAttr(c, $)", ""),
+		},
+		Rare: []string{
 			"result_accuracy", "precision_config", "algorithm", "known_expanding_dimensions", "known_nonexpanding_dimensions",
 			"backend_config", "api_version", "called_computations", "operand_layouts", "result_layouts", "output_operand_aliases",
 			"layout", "has_dynamic_root", "version",
 		},
-		typed: []string{"dot", "dot_general", "convolution", "dynamic_conv"},
-	}, {
-		dir:     "stablehlo/chlo",
-		dialect: []*ir.Dialect{chlo.Dialect()},
-		imports: []string{"stablehlo", "stablehlo/internal/syntax"},
-		names: map[string]string{
+		Typed: []string{"dot", "dot_general", "convolution", "dynamic_conv"},
+	}, "chlo": {
+		Dialects: []*ir.Dialect{chlo.Dialect()},
+		Imports:  []string{"github.com/shardwright/shardwright/stablehlo"},
+		Names: map[string]string{
 			"broadcast_divide": "BroadcastDiv", "broadcast_maximum": "BroadcastMax", "broadcast_minimum": "BroadcastMin",
 			"broadcast_multiply": "BroadcastMul", "broadcast_power": "BroadcastPow", "broadcast_remainder": "BroadcastRem",
 		},
-		codecs: withBuiltin(map[string]codec{
-			"#chlo<comparison_direction ...>": {"stablehlo.ComparisonDirection", "syntax.Value[stablehlo.ComparisonDirection]($)", "directions().attr(c, $)", ""},
-			"#chlo<comparison_type ...>":      {"stablehlo.ComparisonType", "syntax.Value[stablehlo.ComparisonType]($)", "compareTypes().attr(c, $)", "$ != stablehlo.CompareDefault"},
-			listOf + "#chlo<precision ...>":   {"[]stablehlo.Precision", "syntax.List($, syntax.Value[stablehlo.Precision])", "syntax.ListAttr(c, $, precisions().attr)", "$ != nil"},
-			"#chlo.ragged_dot":                {"RaggedDotDims", "syntax.Value[RaggedDotDims]($)", "newRaggedDotAttr(c, $)", ""},
-		}),
-		rare:   []string{"precision_config"},
-		typed:  []string{"ragged_dot"},
-		hidden: []string{"scan.values", "scan.operandSegmentSizes", "scan.resultSegmentSizes"},
-	}, {
-		dir:     "stablehlo/check",
-		dialect: []*ir.Dialect{check.Dialect(), check.InterpreterDialect()},
-		imports: []string{"stablehlo/internal/syntax"},
-		codecs:  withBuiltin(map[string]codec{"a count": {"int64", "syntax.Value[int64]($)", "count(c, $)", ""}}),
-		rare:    []string{"tolerance", "min_ulp_difference", "max_ulp_difference", "infeed", "iteration"},
-		names:   map[string]string{"probe.probe_id": "ID", "expect_serialized_eq.probe_id": "ProbeID"},
+		Codecs: map[string]opgen.Codec{
+			"#chlo<comparison_direction ...>": codec("stablehlo.ComparisonDirection", "prop.Value[stablehlo.ComparisonDirection]($)", "directions().attr(c, $)", ""),
+			"#chlo<comparison_type ...>":      codec("stablehlo.ComparisonType", "prop.Value[stablehlo.ComparisonType]($)", "compareTypes().attr(c, $)", "$ != stablehlo.CompareDefault"),
+			listOf + "#chlo<precision ...>":   codec("[]stablehlo.Precision", "prop.List($, prop.Value[stablehlo.Precision])", "prop.ListAttr(c, $, precisions().attr)", "$ != nil"),
+			"#chlo.ragged_dot":                codec("RaggedDotDims", "prop.Value[RaggedDotDims]($)", "newRaggedDotAttr(c, $)", ""),
+		},
+		Rare:   []string{"precision_config"},
+		Typed:  []string{"ragged_dot"},
+		Hidden: []string{"scan.values", "scan.operandSegmentSizes", "scan.resultSegmentSizes"},
+	}, "check": {
+		Dialects: []*ir.Dialect{check.Dialect(), check.InterpreterDialect()},
+		Codecs:   map[string]opgen.Codec{"a count": codec("int64", "prop.Value[int64]($)", "count(c, $)", "")},
+		Rare:     []string{"tolerance", "min_ulp_difference", "max_ulp_difference", "infeed", "iteration"},
+		Names:    map[string]string{"probe.probe_id": "ID", "expect_serialized_eq.probe_id": "ProbeID"},
 	}}
 }
 
 const listOf = "a list in which each element is "
 
 // held is the codec of a value in the package's own Attr.
-func held(goType, present string) codec {
-	return codec{goType, "syntax.Value[" + goType + "]($)", "NewAttr(c, $)", present}
+func held(goType, present string) opgen.Codec {
+	return codec(goType, "prop.Value["+goType+"]($)", "NewAttr(c, $)", present)
 }
 
-func heldList(elem string) codec {
-	return codec{"[]" + elem, "syntax.List($, syntax.Value[" + elem + "])", "syntax.ListAttr(c, $, NewAttr[" + elem + "])", "$ != nil"}
+func heldList(elem string) opgen.Codec {
+	return codec("[]"+elem, "prop.List($, prop.Value["+elem+"])", "prop.ListAttr(c, $, NewAttr["+elem+"])", "$ != nil")
 }
 
-// withBuiltin adds the codecs of builtin attributes.
-func withBuiltin(codecs map[string]codec) map[string]codec {
-	maps.Copy(codecs, map[string]codec{
-		"an integer of 64 bits": {"int64", "syntax.Value[int64]($)", "c.I64Attr($)", ""},
-		"an integer of 32 bits": {"int64", "syntax.Value[int64]($)", "c.IntAttr(c.IntType(32), $)", ""},
-		"an f32":                {"float64", "syntax.Value[float64]($)", "c.FloatAttr(c.F32Type(), $)", ""},
-		"an f64":                {"float64", "syntax.Value[float64]($)", "c.FloatAttr(c.F64Type(), $)", ""},
-		"true or false":         {"bool", "syntax.Value[bool]($)", "c.BoolAttr($)", "$"},
-		"a unit attribute":      {"bool", "$ != nil", "c.UnitAttr()", "$"},
-		"a string":              {"string", "syntax.Value[string]($)", "c.StringAttr($)", ""},
-		"an array<i64: ...>":    {"[]int64", "syntax.Ints($)", "c.I64ArrayAttr($)", "$ != nil"},
-
-		"a symbol such as @name":          {"string", "syntax.SymbolName($)", "c.SymbolRefAttr($)", ""},
-		listOf + "a symbol such as @name": {"[]string", "syntax.SymbolNames($)", "syntax.SymbolsAttr(c, $)", "$ != nil"},
-
-		listOf + listOf + "a symbol such as @name": {"[][]string", "syntax.List($, syntax.SymbolNames)", "syntax.ListAttr(c, $, syntax.SymbolsAttr)", ""},
-	})
-	return codecs
+func codec(goType, read, write, present string) opgen.Codec {
+	return opgen.Codec{Type: goType, Read: read, Write: write, Present: present}
 }

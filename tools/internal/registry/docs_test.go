@@ -76,7 +76,7 @@ func marked(name, mark string, on bool) string {
 func opsPage() string {
 	var b strings.Builder
 	b.WriteString("# Ops\n\nEvery op that the tools read. `...` marks a list and `?` an optional attribute. Passes neither merge nor erase an op that has effects.\n")
-	value := func(v ir.ValueDef) string { return marked(v.Name, "...", v.Variadic) }
+	value := func(v ir.ValueDef) string { return marked(marked(v.Name, "...", v.Variadic), "?", v.Optional) }
 	for _, d := range spmd.Registry().Dialects() {
 		if len(d.Ops) == 0 {
 			continue

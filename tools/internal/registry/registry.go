@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/convert/globaltolocal"
+	"github.com/shardwright/shardwright/dialect/scf"
 	"github.com/shardwright/shardwright/rewrite"
 	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
@@ -22,6 +23,7 @@ func Passes() []pass.Pass {
 	return append([]pass.Pass{
 		pass.Canonicalize(canonicalization),
 		pass.Inline(transform.InlineOptions()),
+		scf.ToCFPass(),
 		legalize.Pass(),
 		hlosharding.ImportPass(),
 		globaltolocal.Pass(nil),
