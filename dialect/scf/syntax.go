@@ -176,7 +176,9 @@ func printExecuteRegion(p *ir.Printer, op ir.Op) {
 func parseIndexSwitch(p *ir.Parser, s *ir.OpState) {
 	s.Operands = append(s.Operands, p.Resolve(p.Operand(), p.Context().IndexType()))
 	p.AttrDict(s)
-	parseResults(p, s)
+	if s.Types = []ir.Type{}; p.Accept("->") {
+		s.Types = p.Types()
+	}
 	var cases []int64
 	s.Regions = make([]ir.Region, 1)
 	for p.Accept("case") {
@@ -188,7 +190,10 @@ func parseIndexSwitch(p *ir.Parser, s *ir.OpState) {
 }
 
 func printIndexSwitch(p *ir.Printer, op ir.Op) {
-	printResults(p.Text(" ").Value(op.Operand(0)).AttrDict(op, "cases"), op, true).Text(" ")
+	if p.Text(" ").Value(op.Operand(0)).AttrDict(op, "cases"); op.NumResults() > 0 {
+		p.Text(" -> ").Types(op.ResultTypes())
+	}
+	p.Text(" ")
 	for i, value := range casesOf(op) {
 		p.Newline().Text("case ").Int(value).Text(" ").Region(op.Region(i+1), false)
 	}

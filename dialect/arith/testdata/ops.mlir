@@ -1,0 +1,69 @@
+// RUN: sdy-opt %s -o %t && sdy-opt %s --mlir-print-op-generic | sdy-opt | diff - %t
+module {
+  func.func @ops(%arg0: i32, %arg1: f32, %arg2: i1, %arg3: index, %arg4: vector<4xi8>, %arg5: vector<4xi1>, %arg6: tensor<?xf16>, %arg7: tensor<?xf8E8M0FNU>, %arg8: memref<4xindex>) {
+    %c1_i32 = arith.constant 1 : i32
+    %true = arith.constant {a} true
+    %c-3 = arith.constant -3 : index
+    %c1_i128 = arith.constant 1 : i128
+    %cst = arith.constant dense<[1, 2, 3, 4]> : vector<4xi8>
+    %cst_0 = arith.constant 2.500000e+00 : f32
+    %0 = arith.addi %arg0, %arg0 : i32
+    %1 = arith.subi %arg0, %arg0 : i32
+    %2 = arith.muli %arg0, %arg0 : i32
+    %3 = arith.divsi %arg0, %arg0 : i32
+    %4 = arith.divui %arg0, %arg0 : i32
+    %5 = arith.ceildivsi %arg0, %arg0 : i32
+    %6 = arith.ceildivui %arg0, %arg0 : i32
+    %7 = arith.floordivsi %arg0, %arg0 : i32
+    %8 = arith.remsi %arg0, %arg0 : i32
+    %9 = arith.remui %arg0, %arg0 : i32
+    %10 = arith.andi %arg0, %arg0 : i32
+    %11 = arith.ori %arg0, %arg0 : i32
+    %12 = arith.xori %arg0, %arg0 : i32
+    %13 = arith.shli %arg0, %arg0 : i32
+    %14 = arith.shrsi %arg0, %arg0 : i32
+    %15 = arith.shrui %arg0, %arg0 : i32
+    %16 = arith.maxsi %arg0, %arg0 : i32
+    %17 = arith.maxui %arg0, %arg0 : i32
+    %18 = arith.minsi %arg0, %arg0 : i32
+    %19 = arith.minui %arg0, %arg0 : i32
+    %20 = arith.addi %arg4, %arg4 overflow<nsw, nuw> {a} : vector<4xi8>
+    %21 = arith.divsi %arg3, %arg3 exact : index
+    %sum, %overflow = arith.addui_extended %arg4, %arg4 : vector<4xi8>, vector<4xi1>
+    %diff, %borrow = arith.subui_extended %arg4, %arg4 : vector<4xi8>, vector<4xi1>
+    %low, %high = arith.mulsi_extended %arg0, %arg0 : i32
+    %low_1, %high_2 = arith.mului_extended %arg0, %arg0 : i32
+    %22 = arith.addf %arg1, %arg1 : f32
+    %23 = arith.subf %arg1, %arg1 : f32
+    %24 = arith.mulf %arg1, %arg1 : f32
+    %25 = arith.divf %arg1, %arg1 : f32
+    %26 = arith.remf %arg1, %arg1 : f32
+    %27 = arith.maximumf %arg1, %arg1 : f32
+    %28 = arith.minimumf %arg1, %arg1 : f32
+    %29 = arith.maxnumf %arg1, %arg1 : f32
+    %30 = arith.minnumf %arg1, %arg1 : f32
+    %31 = arith.addf %arg6, %arg6 upward fastmath<nnan,ninf> : tensor<?xf16>
+    %32 = arith.negf %arg1 fastmath<fast> : f32
+    %33 = arith.flush_denormals %arg1 : f32
+    %34 = arith.cmpi uge, %arg4, %arg4 : vector<4xi8>
+    %35 = arith.cmpf uno, %arg1, %arg1 : f32
+    %36 = arith.select %arg2, %arg8, %arg8 : memref<4xindex>
+    %37 = arith.select %arg5, %arg4, %arg4 : vector<4xi1>, vector<4xi8>
+    %38 = arith.extsi %arg0 : i32 to i64
+    %39 = arith.extui %arg0 nneg : i32 to i64
+    %40 = arith.trunci %arg0 overflow<nsw> : i32 to i8
+    %41 = arith.index_cast %arg8 : memref<4xindex> to memref<4xi8>
+    %42 = arith.index_castui %arg0 : i32 to index
+    %43 = arith.bitcast %arg0 : i32 to f32
+    %44 = arith.extf %arg1 fastmath<none> : f32 to f64
+    %45 = arith.truncf %arg1 downward : f32 to f16
+    %46 = arith.convertf %arg6 : tensor<?xf16> to tensor<?xbf16>
+    %47 = arith.sitofp %arg0 : i32 to f32
+    %48 = arith.uitofp %arg0 : i32 to f32
+    %49 = arith.fptosi %arg1 : f32 to i32
+    %50 = arith.fptoui %arg1 : f32 to i32
+    %51 = arith.scaling_extf %arg6, %arg7 : tensor<?xf16>, tensor<?xf8E8M0FNU> to tensor<?xf32>
+    %52 = arith.scaling_truncf %arg6, %arg7 toward_zero : tensor<?xf16>, tensor<?xf8E8M0FNU> to tensor<?xf4E2M1FN>
+    return
+  }
+}
