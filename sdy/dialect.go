@@ -55,11 +55,10 @@ func Dialect() *ir.Dialect {
 	return &ir.Dialect{
 		Name:            "sdy",
 		Ops:             format.MustCompile(slices.Concat(k.annotationOps(), k.collectiveOps(), k.computationOps()), directives()),
-		Extensions:      []ir.Extension{keptShardings{}},
+		Extensions:      []ir.Extension{keptShardings{}, bodies{}, encoding()},
 		ParseAttr:       parseAttr,
 		VerifyAttr:      verifyAttr,
 		VerifyParamAttr: verifyParamAttr,
-		Encoding:        encoding(),
 	}
 }
 

@@ -43,12 +43,12 @@ func Dialect() *ir.Dialect {
 		}
 	}
 	return &ir.Dialect{
-		Name:      "stablehlo",
-		Ops:       format.MustCompile(defs, directives()),
-		ParseType: parseType,
-		ParseAttr: parseAttr,
-		Constant:  materialize,
-		Encoding:  encoding(defs),
+		Name:       "stablehlo",
+		Ops:        format.MustCompile(defs, directives()),
+		ParseType:  parseType,
+		ParseAttr:  parseAttr,
+		Constant:   materialize,
+		Extensions: []ir.Extension{encoding(defs)},
 	}
 }
 

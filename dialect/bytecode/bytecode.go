@@ -77,7 +77,7 @@ const (
 	castName    = "builtin.unrealized_conversion_cast"
 )
 
-// An Encoding gives the binary spellings of a dialect, for [ir.Dialect.Encoding]. Any field may be nil.
+// An Encoding gives the binary spellings of a dialect, which offers it as an extension. Any field may be nil.
 type Encoding struct {
 	// ReadType and ReadAttr read what follows the code that starts an entry. They
 	// return nil for a code that they do not know.
@@ -94,8 +94,8 @@ type Encoding struct {
 	LaterProps map[string][]string
 }
 
-// EncodesDialect implements [ir.Encoding].
-func (*Encoding) EncodesDialect() {}
+// ExtendsDialect implements [ir.Extension].
+func (*Encoding) ExtendsDialect() {}
 
 // A Translation is a dialect that exists only in files. Its types and
 // attributes are other spellings of registered ones, and so are its ops.
@@ -137,8 +137,8 @@ type OpWriter struct {
 
 // encodingOf returns that of a dialect, which may be nil. The result never is.
 func encodingOf(d *ir.Dialect) *Encoding {
-	if d != nil {
-		if e, ok := d.Encoding.(*Encoding); ok {
+	for i := 0; d != nil && i < len(d.Extensions); i++ {
+		if e, ok := d.Extensions[i].(*Encoding); ok {
 			return e
 		}
 	}

@@ -37,7 +37,7 @@ func Dialect() *ir.Dialect {
 		return ok && funcType.Match(t.Value())
 	}}
 	operands, results := ir.ValueDef{Name: "args", Variadic: true}, []ir.ValueDef{{Name: "outputs", Variadic: true}}
-	return &ir.Dialect{Name: "func", Encoding: encoding(), Ops: format.MustCompile([]*ir.OpDef{
+	return &ir.Dialect{Name: "func", Extensions: []ir.Extension{encoding()}, Ops: format.MustCompile([]*ir.OpDef{
 		{
 			Name: funcName, Summary: "A named function, or the declaration of one.",
 			Props: append([]ir.PropDef{

@@ -25,9 +25,6 @@ type Dialect struct {
 
 	// Extensions are for packages that this one knows nothing of, such as rewrite.Canonicalizations.
 	Extensions []Extension
-
-	// Encoding is a *bytecode.Encoding. Without one, bytecode holds the dialect's types and attributes as text.
-	Encoding Encoding
 }
 
 // An Extension is something that a dialect offers to another package, which finds it with [Extensions].

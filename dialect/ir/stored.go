@@ -10,9 +10,6 @@ import (
 
 // This file holds what a reader or writer of a form other than text needs.
 
-// An Encoding says how bytecode spells a dialect. Package bytecode has the one implementation.
-type Encoding interface{ EncodesDialect() }
-
 // NewNamedModule returns an empty module whose errors name a file.
 func NewNamedModule(c *Context, file string) *Module {
 	m := newStorage(c, &source{Source: Source{Name: file}})

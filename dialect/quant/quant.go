@@ -18,7 +18,7 @@ import (
 
 // Dialect returns the quant dialect, for an [ir.Registry].
 func Dialect() *ir.Dialect {
-	return &ir.Dialect{Name: "quant", ParseType: parseType, Encoding: encoding()}
+	return &ir.Dialect{Name: "quant", ParseType: parseType, Extensions: []ir.Extension{encoding()}}
 }
 
 // Params describe a uniform quantization.

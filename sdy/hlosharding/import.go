@@ -9,13 +9,14 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/roundtrip"
 )
 
 // ImportPass returns --sdy-import-mhlo-shardings, which runs [Import].
 func ImportPass() pass.Pass {
 	return pass.Pass{
 		Name:    "sdy-import-mhlo-shardings",
-		Summary: "Turn GSPMD's mhlo.sharding annotations into sdy on one inferred mesh",
+		Summary: "Turn GSPMD's mhlo.sharding annotations into sdy on one inferred mesh, and xla.sdy.* markers into the sdy that they spell",
 		Run:     func(ctx context.Context, root ir.Op) error { return Import(ctx, root.Module()) },
 	}
 }
@@ -23,13 +24,16 @@ func ImportPass() pass.Pass {
 // Import turns the GSPMD annotations of a verified module into sdy on one mesh:
 // mhlo.sharding attributes into shardings, calls of @Sharding into constraints,
 // and what lies between @SPMDFullToShardShape and @SPMDShardToFullShape into
-// manual computations. It leaves a module without annotations as it is. After
+// manual computations. Shardings that are spelled xla.sdy.* keep their meshes.
+// It leaves a module without annotations as it is. After
 // an error, m is only partly converted.
 func Import(ctx context.Context, m *ir.Module) (err error) {
 	at := m.Op()
 	defer ir.Recover(&err, "sdy-import-mhlo-shardings", &at)
 	if !HasAnnotations(m) {
 		return nil
+	} else if err := roundtrip.Import(ctx, m); err != nil {
+		return err
 	}
 	return importModule(ctx, m.Op(), &at)
 }

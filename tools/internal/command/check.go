@@ -110,8 +110,11 @@ func (f *checkFlags) programs(cmd *cobra.Command, file string) (global, local *i
 		return nil, nil, err
 	}
 	if f.local != "" {
-		local, err = load(cmd, f.local)
-		return global, local, err
+		stored, err := loadArtifact(cmd, f.local)
+		if err != nil {
+			return nil, nil, err
+		}
+		return global, stored.Module, nil
 	}
 	local, f.plan.opts.Devices.Replicas = global.Clone(), f.replicas
 	return global, local, f.plan.partition(cmd, local)

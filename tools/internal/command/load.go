@@ -1,6 +1,9 @@
 package command
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -9,9 +12,9 @@ import (
 	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
-// load is loadArtifact for a command that needs only the module.
+// load is loadStatic for a command that needs only the module.
 func load(cmd *cobra.Command, file string) (*ir.Module, error) {
-	a, err := loadArtifact(cmd, file)
+	a, err := loadStatic(cmd, file)
 	if err != nil {
 		return nil, err
 	}
@@ -33,4 +36,29 @@ func loadArtifact(cmd *cobra.Command, file string) (*artifact.Artifact, error) {
 		return nil, m.Errorf(m.Op().Loc(), "the input holds no program; see whether its export failed")
 	}
 	return a, nil
+}
+
+const dimFlag = "dim"
+
+// registerDims adds the flag that gives sizes to the symbolic dimensions of an export.
+func registerDims(cmd *cobra.Command) {
+	cmd.Flags().StringToInt64(dimFlag, nil, "give the symbolic dimensions of a JAX export their `SIZES`, such as b=8,n=128")
+	cmd.Flags().Lookup(dimFlag).DefValue = "" // the help would show []
+}
+
+// loadStatic is loadArtifact for a program whose shapes may need the sizes of --dim.
+func loadStatic(cmd *cobra.Command, file string) (*artifact.Artifact, error) {
+	sizes, err := cmd.Flags().GetStringToInt64(dimFlag)
+	if err != nil {
+		return nil, err
+	}
+	a, err := loadArtifact(cmd, file)
+	if err != nil {
+		return nil, err
+	}
+	err = a.Refine(cmd.Context(), sizes)
+	if open, ok := errors.AsType[*artifact.SymbolsError](err); ok {
+		err = a.Module.Errorf(ir.Loc{}, "%v; add --%s %s=SIZE", open, dimFlag, strings.Join(open.Missing, "=SIZE,"))
+	}
+	return a, err
 }

@@ -80,7 +80,7 @@ func (f *partitionFlags) run(cmd *cobra.Command, file string) error {
 	} else if err := spares(cmd, file, "manifest", f.manifest); err != nil {
 		return err
 	}
-	a, err := loadArtifact(cmd, file)
+	a, err := loadStatic(cmd, file)
 	if err != nil {
 		return err
 	}

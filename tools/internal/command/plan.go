@@ -23,6 +23,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.mesh, "mesh", "", "use this `MESH`, such as data=2,model=4, instead of the program's")
 	cmd.Flags().StringArrayVar(&f.shards, "shard", nil,
 		"shard argN, resultN or a name with * as in `SELECTOR=data+model,_,?` (two axes, replicated, open); may be repeated")
+	registerDims(cmd)
 	var options flag.FlagSet
 	f.opts.Flags(&options)
 	addGoFlags(cmd, &options)

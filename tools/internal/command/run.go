@@ -37,6 +37,7 @@ global tensors. A failed check op is an error.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return withRemedy(flags.run(cmd, args[0], args[1:])) },
 	}
 	flags.register(cmd)
+	registerDims(cmd)
 	cmd.Flags().StringVarP(&flags.outDir, "output", "o", "", "write resultN.npy to `DIR` instead of printing")
 	return cmd
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/sdy/transform"
 	"github.com/shardwright/shardwright/stablehlo/legalize"
+	"github.com/shardwright/shardwright/stablehlo/refine"
 	"github.com/shardwright/shardwright/stablehlo/simplify"
 )
 
@@ -30,7 +31,7 @@ func Passes() []pass.Pass {
 		rule.Populate(nil),
 		rule.Drop(),
 		propagate.Pass(nil),
-	}, slices.Concat(stock, transform.Passes(), spmd.Passes(nil))...)
+	}, slices.Concat(stock, transform.Passes(), refine.Passes(), spmd.Passes(nil))...)
 }
 
 // canonicalization lists the patterns of --canonicalize.
