@@ -33,16 +33,16 @@ func.func @f(%x: tensor<4xf32> {mhlo.sharding = "{devices=[2]<=[2]}"}) {
 // -----
 
 func.func @f(%x: tensor<4xf32>) {
-  // expected-error @+1 {{xla.sdy.sharding is a sharding marker}}
-  %0 = stablehlo.abs %x {mhlo.frontend_attributes = {xla.sdy.sharding = ""}} : tensor<4xf32>
+  // expected-error @+1 {{xla.sdy.unheard_of is a sharding marker}}
+  %0 = stablehlo.abs %x {mhlo.frontend_attributes = {xla.sdy.unheard_of = ""}} : tensor<4xf32>
   return
 }
 
 // -----
 
 func.func @f(%x: tensor<4xf32>) {
-  // expected-error @+1 {{@xla.sdy.FuncResultSharding is a sharding marker}}
-  %0 = stablehlo.custom_call @xla.sdy.FuncResultSharding(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-error @+1 {{@xla.sdy.UnheardOf is a sharding marker}}
+  %0 = stablehlo.custom_call @xla.sdy.UnheardOf(%x) : (tensor<4xf32>) -> tensor<4xf32>
   return
 }
 
