@@ -9,7 +9,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/jaxexport"
 	"github.com/shardwright/shardwright/stablehlo/refine"
 )
@@ -48,7 +48,7 @@ func (a *Artifact) Refine(ctx context.Context, sizes map[string]int64) error {
 		if err := a.refineArguments(sizes); err != nil {
 			return err
 		}
-	} else if !syntax.Value[bool](m.Op().Attr(polymorphicAttr)) || hasDynamicArgument(m) {
+	} else if !prop.Value[bool](m.Op().Attr(polymorphicAttr)) || hasDynamicArgument(m) {
 		return nil
 	}
 	onlyMain(m)

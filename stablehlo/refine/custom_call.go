@@ -8,9 +8,9 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
-	"github.com/shardwright/shardwright/stablehlo/internal/syntax"
 )
 
 const (
@@ -40,7 +40,7 @@ func checkAssertion(op ir.Op) error {
 			replacements = append(replacements, "{"+strconv.Itoa(i)+"}", strconv.FormatInt(values[0], 10))
 		}
 	}
-	message := cmp.Or(syntax.Value[string](op.Attr("error_message")), "it has no message")
+	message := cmp.Or(prop.Value[string](op.Attr("error_message")), "it has no message")
 	return op.Errorf("the program rules out these sizes: %s", strings.NewReplacer(replacements...).Replace(message))
 }
 
@@ -87,7 +87,7 @@ func staticCall(b *ir.Builder, op stablehlo.CustomCallOp) ir.Op {
 		layouts = b.Context().ArrayAttr(without(layouts.Elems(), indices))
 	}
 	s := ir.OpState{Name: op.Name(), Operands: operands, Types: results, Attrs: slices.Clone(op.Props().Entries())}
-	s.Set("operand_layouts", syntax.If(layouts != nil, layouts))
+	s.Set("operand_layouts", prop.If(layouts != nil, layouts))
 
 	var last []int64
 	if len(operands) > 0 {
