@@ -61,6 +61,13 @@ func TestOutcomes(t *testing.T) {
 		log    string
 	}{
 		{"RUN: upper", lit.Pass, ""},
+		{"DEFINE: %{x} = a\nDEFINE: %{say} = args \\\nDEFINE: %{x} %%{x}\nRUN: %{say}\nREDEFINE: %{x} = b%(line-1)\nRUN: %{say} c", lit.Pass, "<b4><%{x}><c>"},
+		{"DEFINE: %{x} = a\nDEFINE: %{x} = b\nRUN: true", lit.Unresolved, "a.test:2: error: %{x} is defined already"},
+		{"REDEFINE: %{x} = a\nRUN: true", lit.Unresolved, "not defined yet"},
+		{"DEFINE: x = a\nRUN: true", lit.Unresolved, "expected DEFINE: %{name} = VALUE"},
+		{"RUN: args %if x86-64 %{ a %if arm %{ b %} %else %{ c %} %} %else %{ d %} e", lit.Pass, "<a><c><e>"},
+		{"RUN: %if arm || !x86-64 %{ fail %}", lit.Pass, ""},
+		{"RUN: args %if arm %{ a", lit.Unresolved, "never closed"},
 		{"RUN: true\nRUN: fail\nRUN: crash", lit.Fail, "a.test:2: error: the command failed"},
 		{"RUN: fail | upper", lit.Fail, ""},
 		{"RUN: not no", lit.Pass, ""},

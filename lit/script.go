@@ -10,9 +10,11 @@ import (
 
 // A script is what the keyword lines of a test file ask for.
 type script struct {
-	commands []command
-	xfail    bool
-	skip     string // why the test does not apply, if so
+	commands    []command
+	definitions []definition
+	runs        bool // it has a RUN line, though a %if may have left that empty
+	xfail       bool
+	skip        string // why the test does not apply, if so
 }
 
 type command struct {
@@ -20,7 +22,7 @@ type command struct {
 	text string
 }
 
-var keywordLine = regexp.MustCompile(`(?:^|[^\w-])(RUN:|XFAIL:|REQUIRES:|UNSUPPORTED:|END\.\s*$)(.*)`)
+var keywordLine = regexp.MustCompile(`(?:^|[^\w-])(RUN:|DEFINE:|REDEFINE:|XFAIL:|REQUIRES:|UNSUPPORTED:|END\.\s*$)(.*)`)
 
 func parseScript(path, content string, features []string) (script, error) {
 	var s script
@@ -31,7 +33,7 @@ func parseScript(path, content string, features []string) (script, error) {
 		if m == nil {
 			continue
 		}
-		keyword, text := m[1], strings.TrimSpace(m[2])
+		keyword, text := m[1], withLine(strings.TrimSpace(m[2]), i+1)
 		if strings.HasPrefix(keyword, "END.") || open != "" && keyword != open {
 			break
 		}
@@ -50,18 +52,22 @@ func parseScript(path, content string, features []string) (script, error) {
 	if open != "" {
 		return s, fmt.Errorf("%s:%d: error: the line ends in a backslash, but no %s line continues it", path, start, open)
 	}
-	if len(s.commands) == 0 {
+	if !s.runs {
 		return s, fmt.Errorf("%s:1: error: the test has no RUN line; add one, or move the file to a folder named Inputs", path)
 	}
 	return s, nil
 }
 
 func (s *script) add(keyword string, c command, features []string) error {
-	if keyword == "RUN:" {
-		if c.text != "" {
-			s.commands = append(s.commands, c)
+	switch keyword {
+	case "DEFINE:", "REDEFINE:":
+		return s.define(keyword, c.text)
+	case "RUN:":
+		text, err := s.expand(c.text, features)
+		if s.runs = s.runs || c.text != ""; strings.TrimSpace(text) != "" {
+			s.commands = append(s.commands, command{c.line, text})
 		}
-		return nil
+		return err
 	}
 	for condition := range strings.SplitSeq(c.text, ",") {
 		condition = strings.TrimSpace(condition)

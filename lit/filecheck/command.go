@@ -30,7 +30,7 @@ Flags take one dash or two.
 type invocation struct {
 	Options
 	checkFile, inputFile, dump string
-	allowEmpty                 bool
+	allowEmpty, verbose, color bool
 }
 
 // Run runs the program on args, which omit its name. It returns 0 if the
@@ -48,6 +48,12 @@ func (c Command) Run(ctx context.Context, args []string, stdin io.Reader, stdout
 		return 0
 	} else if err != nil {
 		return fail(fmt.Errorf("%w; see --help", err))
+	}
+	if inv.color {
+		stderr = painter{stderr}
+	}
+	if inv.verbose {
+		inv.Matched = func(d *Diagnostic) { fmt.Fprintln(stderr, d) }
 	}
 	file, err := c.read(inv.checkFile, stdin)
 	if err != nil {
@@ -129,6 +135,9 @@ func parseArgs(args []string, help io.Writer) (invocation, error) {
 	flags.StringVar(&inv.inputFile, "input-file", "-", "match `FILE` instead of standard input")
 	flags.StringVar(&inv.dump, "dump-input", "fail", "`WHEN` to show the input: always, fail (the part near the failure) or never")
 	flags.BoolVar(&inv.allowEmpty, "allow-empty", false, "accept an empty input")
+	flags.BoolVar(&inv.verbose, "v", false, "show where each directive matches")
+	flags.BoolVar(&inv.verbose, "vv", false, "the same as -v")
+	flags.BoolVar(&inv.color, "color", false, "colour the messages")
 	flags.BoolVar(&inv.AllowUnusedPrefixes, "allow-unused-prefixes", false, "accept a prefix that no directive has")
 	flags.BoolVar(&inv.StrictWhitespace, "strict-whitespace", false, "do not treat a run of blanks as one space")
 	flags.BoolVar(&inv.MatchFullLines, "match-full-lines", false, "positive matches must cover whole lines")

@@ -29,6 +29,9 @@ type Options struct {
 	IgnoreCase          bool
 	AllowUnusedPrefixes bool
 	ScopeVariables      bool // each LABEL forgets the variables whose names lack a leading $
+
+	// Matched, if set, is given a remark for each directive that holds, with a note at its match.
+	Matched func(*Diagnostic)
 }
 
 // Checks are the directives of one file.
@@ -134,7 +137,7 @@ func (c *Checks) Warnings() []*Diagnostic { return slices.Clone(c.warnings) }
 // Match returns nil if input satisfies the directives. Otherwise it returns
 // one [*Diagnostic] for each LABEL block that fails, joined, or ctx's error.
 func (c *Checks) Match(ctx context.Context, input Source) error {
-	m := &matcher{ctx: ctx, in: newBuffer(input, c.opts.StrictWhitespace), vars: c.defined.clone()}
+	m := &matcher{ctx: ctx, in: newBuffer(input, c.opts.StrictWhitespace), vars: c.defined.clone(), matched: c.opts.Matched}
 	var failures []error
 	for steps, from := c.steps, 0; len(steps) > 0; {
 		// Labels are found first, so that a failure stays inside its block.

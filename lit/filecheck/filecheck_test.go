@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -202,4 +203,16 @@ func FuzzParse(f *testing.F) {
 			require.Contains(t, err.Error(), ": error: ")
 		}
 	})
+}
+
+func TestVerboseAndColor(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.test"), []byte("CHECK-DAG: b\nCHECK: c\nCHECK: d\n"), 0o666))
+	output := func(flag string) string {
+		var stderr strings.Builder
+		require.Equal(t, 1, filecheck.Command{Dir: dir}.Run(t.Context(), []string{"a.test", flag}, strings.NewReader("a b\nc\n"), io.Discard, &stderr))
+		return stderr.String()
+	}
+	require.Regexp(t, `(?s)a.test:1:\d+: remark: .*<stdin>:1:3: note: .*a.test:2:\d+: remark: .*<stdin>:2:1: note: .*a.test:3:\d+: error: `, output("-v"))
+	require.Contains(t, output("--color"), "\x1b[1;31merror\x1b[0m")
 }

@@ -11,9 +11,18 @@ import (
 type region struct{ start, end int }
 
 type matcher struct {
-	ctx  context.Context
-	in   *buffer
-	vars variables
+	ctx     context.Context
+	in      *buffer
+	vars    variables
+	matched func(*Diagnostic)
+}
+
+func (m *matcher) report(d *directive, found region) {
+	if m.matched != nil {
+		remark := d.errorf("it matches").note(m.in, found.start, "the match is here")
+		remark.severity = "remark"
+		m.matched(remark)
+	}
 }
 
 // block runs steps in order within r.
@@ -28,6 +37,7 @@ func (m *matcher) block(steps []step, r region) error {
 			if found, err = m.ordered(s.main, region{from, r.end}); err != nil {
 				return err
 			}
+			m.report(s.main, found)
 		}
 		if err := m.forbid(nots, region{from, found.start}); err != nil {
 			return err
@@ -105,6 +115,7 @@ func (m *matcher) claim(d *directive, r region, taken []region) ([]region, error
 			i++
 		}
 		if i == len(taken) || found.end <= taken[i].start {
+			m.report(d, found)
 			return slices.Insert(taken, i, found), nil
 		}
 		var ok bool

@@ -25,7 +25,7 @@ const AnyOp = "any"
 
 const moduleOp = "builtin.module"
 
-// A Pass is a named transformation. Exactly one of Run and Options is set.
+// A Pass is a named transformation. Exactly one of Run, Options and Instead is set.
 type Pass struct {
 	// Name is the flag without its dashes, and the name in a pipeline.
 	Name string
@@ -39,6 +39,8 @@ type Pass struct {
 	// Options declares the options on fs and returns the pass that reads them. It is
 	// called anew for each use, so the variables should be its own.
 	Options func(fs *flag.FlagSet) Func
+	// Instead marks a pass that users may ask for and the tool lacks, and says what does its job.
+	Instead string
 }
 
 // Flags lists the options by name, with their help and default values.
@@ -61,7 +63,9 @@ func (p Pass) instance() (*flag.FlagSet, Func) {
 // configure returns the pass with the given options set.
 func (p Pass) configure(options []option) (Func, error) {
 	fs, run := p.instance()
-	if run == nil {
+	if p.Instead != "" {
+		return nil, fmt.Errorf("there is no pass %q here; %s", p.Name, p.Instead)
+	} else if run == nil {
 		return nil, fmt.Errorf("pass %q has neither Run nor Options", p.Name)
 	}
 	for _, o := range options {

@@ -42,6 +42,7 @@ func (pl *Pipeline) add(path []string, pass Pass, options []option) error {
 		on = path[len(path)-1]
 	}
 	switch {
+	case pass.Instead != "":
 	case pass.Anchor == "" && len(path) > 0:
 		return fmt.Errorf("pass %q runs on the whole module; take it out of %s(...)", pass.Name, on)
 	case pass.Anchor == "" || pass.Anchor == AnyOp || pass.Anchor == on:
@@ -88,7 +89,9 @@ type RunOptions struct {
 	DumpBefore, DumpAfter func(pass string) bool
 	// OnlyChanged leaves out the dump after a pass that changed nothing.
 	OnlyChanged bool
-	Print       ir.PrintOptions
+	// OnFailure dumps the IR, in the generic form, that a pass leaves when it or the verification after it fails.
+	OnFailure bool
+	Print     ir.PrintOptions
 
 	// Timing, if set, is told how long each pass took, and each verification.
 	Timing func(name string, elapsed time.Duration)
@@ -111,6 +114,7 @@ func (pl *Pipeline) Run(ctx context.Context, m *ir.Module, opts RunOptions) erro
 		}
 		start := time.Now()
 		if err := m.Verify(); err != nil {
+			opts.dumpFailed(s.name, m.Op())
 			if located, ok := errors.AsType[*ir.Error](err); ok {
 				located.Notes = append(located.Notes, ir.Note{Message: fmt.Sprintf("the module does not verify after pass %q", s.name)})
 			}
@@ -162,6 +166,7 @@ func (s *step) apply(ctx context.Context, m *ir.Module, opts *RunOptions) error 
 		}
 		start := time.Now()
 		if err := s.runOn(ctx, op); err != nil {
+			opts.dumpFailed(s.name, op)
 			return err
 		}
 		elapsed += time.Since(start)
@@ -220,6 +225,12 @@ func (o *RunOptions) dump(when, pass string, op ir.Op) {
 	fmt.Fprintf(o.Dump, "// -----// IR Dump %s %s //----- //\n", when, pass)
 	_ = op.Fprint(o.Dump, o.Print)
 	fmt.Fprintln(o.Dump)
+}
+
+func (o RunOptions) dumpFailed(pass string, op ir.Op) {
+	if o.Print.Generic = true; o.OnFailure && o.Dump != nil && op.Valid() {
+		o.dump("After", pass+" Failed", op)
+	}
 }
 
 func (o *RunOptions) time(name string, elapsed time.Duration) {

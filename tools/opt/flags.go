@@ -24,6 +24,7 @@ type config struct {
 	help, version, showDialects, dumpPipeline               bool
 	allowUnregistered, split, verifyDiagnostics, verifyEach bool
 	beforeAll, afterAll, afterChange, timing, trace         bool
+	afterFailure, roundTrip                                 bool
 	before, after                                           []string // names of passes
 }
 
@@ -45,6 +46,9 @@ func (c *config) flags() *flag.FlagSet {
 	fs.BoolVar(&c.verifyEach, "verify-each", true, "Verify after each pass; if false, only after the last")
 	fs.BoolVar(&c.print.Generic, "mlir-print-op-generic", false, "Print every op in the generic form")
 	fs.BoolVar(&c.print.Locations, "mlir-print-debuginfo", false, "Print locations")
+	fs.BoolVar(&c.print.LocalScope, "mlir-print-local-scope", false, "Print locations, affine maps and the like in place, not through aliases")
+	fs.BoolVar(&c.roundTrip, "verify-roundtrip", false, "Fail unless the custom and the generic form of the result read back as the same program")
+	fs.BoolVar(&c.afterFailure, "mlir-print-ir-after-failure", false, "Print the IR to standard error after a pass that fails")
 	fs.Func("mlir-elide-elementsattrs-if-larger", "Leave out the data of constants with more than `N` elements", c.setElideLimit)
 	fs.BoolVar(&c.beforeAll, "mlir-print-ir-before-all", false, "Print the IR to standard error before each pass")
 	fs.BoolVar(&c.afterAll, "mlir-print-ir-after-all", false, "Print the IR to standard error after each pass")
@@ -74,6 +78,7 @@ func (c *config) runOptions() pass.RunOptions {
 		DumpBefore:  func(name string) bool { return c.beforeAll || slices.Contains(c.before, name) },
 		DumpAfter:   func(name string) bool { return afterAll || slices.Contains(c.after, name) },
 		OnlyChanged: c.afterChange,
+		OnFailure:   c.afterFailure,
 		Print:       c.print,
 	}
 }
@@ -200,6 +205,9 @@ func (t Tool) help() string {
 	new(config).flags().VisitAll(func(f *flag.Flag) { describe("--"[:min(2, len(f.Name))], f) })
 	b.WriteString("\nPasses, whose options are written --PASS='a=1 b=2':\n")
 	for _, p := range slices.SortedFunc(slices.Values(t.Passes), func(a, b pass.Pass) int { return strings.Compare(a.Name, b.Name) }) {
+		if p.Instead != "" {
+			continue
+		}
 		row("--"+p.Name, p.Summary)
 		for _, f := range p.Flags() {
 			describe("    ", f)

@@ -149,7 +149,10 @@ func (j *job) transform(ctx context.Context, src ir.Source) (*artifact.Artifact,
 	}
 	m, opts := a.Module, j.cfg.runOptions()
 	opts.Dump, opts.Timing = j.stderr, j.clock.add
-	if err := j.cfg.pipeline.Run(ctx, m, opts); err != nil {
+	if err = j.cfg.pipeline.Run(ctx, m, opts); err == nil && j.cfg.roundTrip {
+		err = verifyRoundTrip(m)
+	}
+	if err != nil {
 		return nil, append(m.Warnings(), cli.Diagnostics(err)...)
 	}
 	return a, m.Warnings()

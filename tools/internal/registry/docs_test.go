@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,12 +35,37 @@ func TestGeneratedPagesAreFresh(t *testing.T) {
 	}
 }
 
+func TestDifferencesListTheAbsentPasses(t *testing.T) {
+	const path, heading = "../../../docs/differences.md", "\n## Passes that are absent\n"
+	var b strings.Builder
+	b.WriteString("\nAsking for one of these gives an error that says what to do.\n\n")
+	header(&b, "pass", "instead")
+	for rest := registry.Passes(); len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Instead == rest[0].Instead {
+			n++
+		}
+		if rest[0].Instead != "" {
+			row(&b, list(rest[:n], func(p pass.Pass) string { return p.Name }), regexp.MustCompile(`(shardwright \w+ )?--[\w=-]+`).ReplaceAllString(rest[0].Instead, "`$0`"))
+		}
+		rest = rest[n:]
+	}
+	page, err := os.ReadFile(path)
+	require.NoError(t, err)
+	before, table, _ := strings.Cut(strings.ReplaceAll(string(page), "\r\n", "\n"), heading)
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(before+heading+b.String()), 0o666))
+	} else {
+		require.Equal(t, b.String(), table, "run %s", refresh)
+	}
+}
+
 func TestPassesHaveDistinctNamesAndHelp(t *testing.T) {
 	seen := map[string]bool{}
 	for _, p := range registry.Passes() {
 		assert.False(t, seen[p.Name], "%s is listed twice", p.Name)
 		seen[p.Name] = true
-		assert.NotEmpty(t, p.Summary, p.Name)
+		assert.NotEmpty(t, p.Summary+p.Instead, p.Name)
 		for _, f := range p.Flags() {
 			assert.NotEmpty(t, f.Usage, "%s: %s", p.Name, f.Name)
 		}
@@ -100,6 +126,7 @@ func opsPage() string {
 
 func passesPage() string {
 	passes := slices.SortedFunc(slices.Values(registry.Passes()), func(a, b pass.Pass) int { return strings.Compare(a.Name, b.Name) })
+	passes = slices.DeleteFunc(passes, func(p pass.Pass) bool { return p.Instead != "" })
 	var b strings.Builder
 	b.WriteString("# Passes\n\nEvery pass of [sdy-opt](sdy-opt.md). Options are written `--PASS='a=1 b=2'`, or `PASS{a=1 b=2}` in a pipeline.\n\n")
 	header(&b, "pass", "runs on", "summary")

@@ -2,6 +2,7 @@
 package registry
 
 import (
+	"flag"
 	"slices"
 
 	"github.com/shardwright/shardwright/convert/globaltolocal"
@@ -18,8 +19,21 @@ import (
 	"github.com/shardwright/shardwright/stablehlo/simplify"
 )
 
-// Passes lists every pass.
+// Passes lists every pass, and then those of upstream's that we lack.
 func Passes() []pass.Pass {
+	have := present()
+	for i, p := range have {
+		if p.Name == "sdy-insert-explicit-reshards" {
+			have[i].Options = func(fs *flag.FlagSet) pass.Func {
+				fs.Bool("enable-full-version", true, "accepted for Shardy's sake: every op always gets its reshards")
+				return p.Options(fs)
+			}
+		}
+	}
+	return append(have, absent(have)...)
+}
+
+func present() []pass.Pass {
 	stock := slices.DeleteFunc(pass.Stock(), func(p pass.Pass) bool { return p.Name == "canonicalize" || p.Name == "inline" })
 	return append([]pass.Pass{
 		pass.Canonicalize(canonicalization),
