@@ -1,9 +1,9 @@
 // Package prepare rewrites a global program, before any sharding is inferred, into
 // an equal one that can be split with less communication.
 //
-// Each rewrite keeps every value bit for bit, except for the order of a sum. It keeps
-// source locations and what each written sharding means, and needs no sharding to be
-// present. A second run changes nothing.
+// Each rewrite keeps every value bit for bit, except for the order of a sum and the rounding
+// inside a batch normalization. It keeps source locations and what each written sharding
+// means, and needs no sharding to be present. A second run changes nothing.
 package prepare
 
 import (
@@ -26,7 +26,8 @@ type Options struct {
 // maxRounds bounds the runs in which one rewrite may open the way for an earlier one.
 const maxRounds = 4
 
-// Run rewrites the functions of m that have a body. m must verify.
+// Run rewrites the functions of m that have a body. m must verify, and a function
+// that is called in a manual computation must have no sharding on its manual axes.
 func Run(ctx context.Context, m *ir.Module, opts Options) error {
 	rules := rule.NewTable(opts.Rules)
 	if opts.NoPropagation {
