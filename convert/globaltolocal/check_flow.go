@@ -98,26 +98,34 @@ func (c *checker) call(op fn.CallOp) error {
 
 // edges checks a loop, a branch, a barrier or a named computation.
 func (c *checker) edges(op ir.Op) error {
-	for _, edge := range sdy.Edges(op) {
-		want := c.tile(edge.Targets[0]).sharding
+	tied := map[ir.Use]bool{}
+	for _, edge := range c.rules.Edges(op) {
+		want := c.tile(edge.Targets[0]).Sharding()
 		for _, source := range edge.Sources {
+			tied[source] = true
 			if err := c.passes(source.Op, source.Index, want, func() string { return "the value of " + op.Name() + " that it becomes" }); err != nil {
 				return err
 			}
 		}
 	}
-	switch op.Name() {
-	case "stablehlo.while":
-		return c.decides(op.Region(0).Entry().Last())
-	case "stablehlo.case", "stablehlo.if":
-		return c.decides(op)
+	// The other operands steer the op, and all devices must go the same way.
+	users := []ir.Op{op}
+	for _, region := range op.Regions() {
+		for _, block := range region.Blocks() {
+			users = append(users, block.Last())
+		}
+	}
+	for _, user := range users {
+		for i := 0; user.Valid() && i < user.NumOperands(); i++ {
+			if tied[ir.Use{Op: user, Index: i}] {
+				continue
+			}
+			if err := c.passes(user, i, nil, func() string { return "a value that steers every device" }); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
-}
-
-// decides checks the operand that steers a loop or a branch: all devices must go the same way.
-func (c *checker) decides(op ir.Op) error {
-	return c.passes(op, 0, nil, func() string { return "a value that steers every device" })
 }
 
 func (c *checker) manual(op sdy.ManualComputationOp) error {
@@ -137,8 +145,7 @@ func (c *checker) manual(op sdy.ManualComputationOp) error {
 
 func (c *checker) terminator(op ir.Op) error {
 	parent := op.Parent()
-	switch parent.Name() {
-	case "stablehlo.while", "stablehlo.case", "stablehlo.if", sdy.NamedComputationOp{}.OpName(), sdy.ManualComputationOp{}.OpName():
+	if c.rules.Record(parent).Edges != nil || parent.Name() == (sdy.ManualComputationOp{}).OpName() {
 		return nil // checked with the parent
 	}
 	for i := range op.NumOperands() {
@@ -174,14 +181,14 @@ func (c *checker) identity(op ir.Op) error {
 	if broadcasts(op, in, out) {
 		return nil
 	}
-	return c.passes(op, 0, out.sharding, func() string { return "the result" })
+	return c.passes(op, 0, out.Sharding(), func() string { return "the result" })
 }
 
 // broadcasts reports whether op takes a tensor from one device to all of a mesh. No sdy collective can say that.
 func broadcasts(op ir.Op, in, out *tile) bool {
-	if op.Name() != (sdy.ReshardOp{}).OpName() || !in.mesh.IsMaximal() || !out.whole() {
+	if op.Name() != (sdy.ReshardOp{}).OpName() || !in.Single() || !out.whole() {
 		return false
 	}
 	mesh := sdy.ShardingOf(op.Result(0)).Mesh(op)
-	return !mesh.IsEmpty() && mesh.Position(in.mesh.Device(0)) >= 0
+	return !mesh.IsEmpty() && mesh.Position(in.Mesh().Device(0)) >= 0
 }

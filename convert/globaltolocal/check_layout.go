@@ -7,38 +7,11 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 )
 
-// A laidOut is the tile of a recent op with one result, beside all that decided it.
-type laidOut struct {
-	kind         int
-	props, attrs *ir.DictAttr
-	typ          ir.Type
-	tile         *tile
-	mesh         *sdy.Mesh // the function's, which the op has been held against
-}
-
 // layOut finds the tiles of the values that op defines.
 func (c *checker) layOut(op ir.Op) error {
 	if op.Is(ir.Symbol) {
 		c.mesh = nil
 	}
-	if op.NumResults() != 1 || op.NumRegions() > 0 {
-		return c.layOutAfresh(op)
-	}
-	v := op.Result(0)
-	now := laidOut{kind: op.Kind(), props: op.Props(), attrs: op.Attrs(), typ: v.Type(), mesh: c.mesh}
-	like := &c.recent[uint(((now.kind*31+now.props.ID())*31+now.attrs.ID())*31+now.typ.ID())%uint(len(c.recent))]
-	if now.tile = like.tile; now != *like {
-		if err := c.layOutAfresh(op); err != nil {
-			return err
-		}
-		now.tile, now.mesh = c.tile(v), c.mesh
-		*like = now
-	}
-	c.tiles[v.ID()] = now.tile
-	return nil
-}
-
-func (c *checker) layOutAfresh(op ir.Op) error {
 	for i := range op.NumResults() {
 		if err := c.define(op, op.Result(i)); err != nil {
 			return op.Errorf("result %d: %w", i, err)
@@ -63,11 +36,11 @@ func (c *checker) layOutAfresh(op ir.Op) error {
 }
 
 func (c *checker) define(op ir.Op, v ir.Value) error {
-	t, err := c.set.of(v.Type(), sdy.ShardingOf(v))
-	if c.tiles[v.ID()] = t; err != nil || t.whole() || t.mesh == c.mesh {
+	t, err := c.set.of(v.Type(), c.rules.ShardingOf(v))
+	if c.tiles[v.ID()] = t; err != nil || t.whole() || t.Mesh() == c.mesh {
 		return err
 	}
-	return c.spreadOn(op, t.sharding.MeshRef(), t.mesh)
+	return c.spreadOn(op, t.Sharding().MeshRef(), t.Mesh())
 }
 
 // spreadOn demands that the meshes of a function have the same devices.

@@ -3,7 +3,9 @@ package globaltolocal
 import (
 	"slices"
 
+	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/sdy/rule"
@@ -17,7 +19,7 @@ func (c *checker) settle(v ir.Value, actual rule.Partial, on *sdy.Mesh) error {
 	marked := t.unreduced()
 	if len(marked.Axes) > 0 {
 		agree := t.global != nil && marked.By.On(t.global.Elem()) == actual.By.On(t.global.Elem())
-		switch extra := t.mesh.Subtract(marked.Axes, actual.Axes); {
+		switch extra := t.Mesh().Subtract(marked.Axes, actual.Axes); {
 		case len(extra) > 0 && (len(actual.Axes) > 0 || !marked.By.IsIdentity(v)):
 			return op.Errorf("result %d is marked unreduced along %s, but is complete along it; remove the mark, or use sdy.replicated_to_unreduced", v.Index(), names(extra))
 		case len(actual.Axes) == 0 || agree && slices.Equal(marked.Axes, actual.Axes):
@@ -68,9 +70,11 @@ func (c *checker) collective(op ir.Op, in rule.Partial, on *sdy.Mesh) error {
 	from, to := c.tile(op.Operand(0)), c.tile(op.Result(0))
 	mesh := sdy.ShardingOf(op.Result(0)).Mesh(op)
 	switch {
-	case from.global == nil || !from.global.Static():
+	case from.global == nil || !from.global.Ranked() || !from.global.Static() && !takesDynamicSizes(op):
 		return op.Errorf("a collective needs a tensor of static shape, not %v", op.Operand(0).Type())
-	case from.mesh.IsMaximal() || to.mesh.IsMaximal():
+	case isPerAxis(from.global):
+		return op.Errorf("StableHLO cannot move elements that have a scale for each index; run --sdy-partition, which moves their bits")
+	case from.Single() || to.Single():
 		return op.Errorf("a collective cannot reach a maximal mesh; use sdy.reshard")
 	case op.Name() == sdy.CollectivePermuteOp{}.OpName() && !slices.Equal(in.Axes, to.unreduced().Axes):
 		return op.Errorf("the operand is unreduced along %s, which a permutation does not change; say the same in out_sharding", sdy.FormatAxes(in.Axes))
@@ -84,7 +88,9 @@ func (c *checker) collective(op ir.Op, in rule.Partial, on *sdy.Mesh) error {
 		}
 		written, elem := local.Combiner(r.Reduction()), from.global.Elem()
 		if axes = mesh.WithoutSizeOne(axes); len(in.Axes) == 0 {
-			in.By = written // a value that is not known to be partial is reduced as written
+			if in.By = written; len(axes) > 0 && !holdsCopies(op.Operand(0), axes) {
+				return op.Errorf("the operand is complete, so reducing it along %s would count it once for each device; remove the op, or run --sdy-partition, which takes it for a reshard", names(axes))
+			}
 		} else if on != mesh {
 			return op.Errorf("the operand is partial on %v, which is not the op's mesh; reduce on that one", sdy.MeshRef{Inlined: on})
 		} else if extra := mesh.Subtract(axes, in.Axes); len(extra) > 0 {
@@ -92,8 +98,34 @@ func (c *checker) collective(op ir.Op, in rule.Partial, on *sdy.Mesh) error {
 		} else if r.HasReduction() && written.On(elem) != in.By.On(elem) {
 			return op.Errorf("the operand is a partial %v, which a %v does not complete; remove the keyword", in.By, written)
 		}
-		c.partials[op] = []rule.Partial{{Axes: axes, By: in.By}}
+		c.proofs[op] = &rule.Proof{Partials: []rule.Partial{{Axes: axes, By: in.By}}}
 		in.Axes = mesh.Subtract(in.Axes, axes)
 	}
 	return c.settle(op.Result(0), in, mesh)
+}
+
+// holdsCopies reports whether each device along axes may have been given a v of its own: it is an
+// argument of an entry function, or a reduction of one along other axes.
+func holdsCopies(v ir.Value, axes []sdy.Axis) bool {
+	for v.Def().Valid() {
+		if reduced, ok := reductionOf(v.Def()); !ok || sdy.Overlap(reduced, axes) {
+			return false
+		}
+		v = v.Def().Operand(0)
+	}
+	f, ok := ir.As[fn.FuncOp](v.Block().Parent())
+	return ok && v.Block() == f.Entry() && isEntry(f)
+}
+
+func takesDynamicSizes(op ir.Op) bool {
+	switch op.Name() {
+	case sdy.AllGatherOp{}.OpName(), sdy.AllSliceOp{}.OpName(), sdy.AllReduceOp{}.OpName():
+		return true
+	}
+	return false
+}
+
+func isPerAxis(t *ir.TensorType) bool {
+	q, ok := t.Elem().(*quant.UniformType)
+	return ok && q.Params().PerAxis
 }

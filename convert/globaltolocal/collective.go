@@ -7,6 +7,7 @@ import (
 	"github.com/shardwright/shardwright/convert"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -17,7 +18,7 @@ func (l *localizer) collectivePatterns() []convert.Pattern {
 		onCollective(l, "all-slice", func(c collective, op sdy.AllSliceOp) ir.Value { return c.Slice(op.Input(), op.Axes()) }),
 		onCollective(l, "all-to-all", allToAll),
 		onCollective(l, "all-reduce", func(c collective, op sdy.AllReduceOp) ir.Value {
-			return c.AllReduce(op.Input(), op.Axes(), l.partials[op.Op][0].By)
+			return c.AllReduce(op.Input(), op.Axes(), l.proof(op.Op).Partials[0].By)
 		}),
 		onCollective(l, "reduce-scatter", l.reduceScatter),
 		onCollective(l, "collective-permute", collectivePermute),
@@ -43,7 +44,7 @@ func onCollective[V ir.View](l *localizer, name string, lower func(collective, V
 		mesh := s.Mesh(op)
 		c := collective{l.grid.Device(rw.Builder, s.MeshRef(), mesh), rw.Builder, mesh, l.operand(rw, op, 0), l.result(op, 0)}
 		if rw.Err() == nil {
-			rw.Replace(op, l.lowerOnce(c, op, func() ir.Value { return lower(c, view) }))
+			rw.Replace(op, lower(c, view))
 		}
 	})
 }
@@ -112,7 +113,7 @@ func (c collective) unstack(x ir.Value, parts []part) ir.Value {
 
 func (l *localizer) allGather(c collective, op sdy.AllGatherOp) ir.Value {
 	x, parts := op.Input(), c.parts(op.Axes())
-	if len(parts) > 1 && !l.opts.PerDimAllGather {
+	if len(parts) > 1 && !l.opts.PerDimAllGather && c.in.local.Static() {
 		x = stablehlo.Reshape(c.b, x, append([]int64{1}, c.in.local.Shape()...))
 		return c.unstack(c.AllGather(x, 0, axesOf(parts)), parts)
 	}
@@ -123,7 +124,7 @@ func (l *localizer) allGather(c collective, op sdy.AllGatherOp) ir.Value {
 }
 
 func (l *localizer) reduceScatter(c collective, op sdy.ReduceScatterOp) ir.Value {
-	x, parts, by := op.Input(), c.parts(op.Axes()), l.partials[op.Op][0].By
+	x, parts, by := op.Input(), c.parts(op.Axes()), l.proof(op.Op).Partials[0].By
 	switch {
 	case len(parts) == 0:
 		return x
@@ -151,24 +152,11 @@ func allToAll(c collective, op sdy.AllToAllOp) ir.Value {
 	return c.unstack(c.AllToAll(c.stack(op.Input(), targets), 0, 0, axesOf(targets)), sources)
 }
 
-// collectivePermute sends the nth copy of each tile to the device that is to hold the nth copy.
 func collectivePermute(c collective, op sdy.CollectivePermuteOp) ir.Value {
 	if c.in.serves(c.out) {
 		return op.Input()
 	}
-	used := func(t *tile) []sdy.Axis { return append(t.sharding.SplitAxes(), t.sharding.Unreduced()...) }
-	// Devices that differ along any other axis may hold other data: it may be manual.
-	idle := c.mesh.Subtract(c.mesh.Complement(used(c.in)), used(c.out))
-	holders := func(t *tile) []int64 {
-		axes := append(used(t), idle...)
-		return t.mesh.Groups(append(axes, t.mesh.Complement(axes)...))[0]
-	}
-	from, to := holders(c.in), holders(c.out)
-	pairs := make([][2]int64, len(from))
-	for i := range pairs {
-		pairs[i] = [2]int64{from[i], to[i]}
-	}
-	return c.Send(op.Input(), pairs)
+	return c.Send(op.Input(), layout.Pairs(c.in.Layout, c.out.Layout))
 }
 
 // shardedToUnreduced puts each tile in its place among zeros.

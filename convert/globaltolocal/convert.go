@@ -31,8 +31,8 @@ type Options struct {
 	// CombineReduceScatter scatters several dimensions in one reduce_scatter,
 	// instead of slicing the result of an all_reduce.
 	CombineReduceScatter bool
-	// Rules holds the embedder's own sharding rules. It may be nil.
-	Rules rule.Custom
+	// Rules holds the embedder's own records. It may be nil.
+	Rules rule.Set
 }
 
 // Flags declares the options on fs, under the names that the pass gives them.
@@ -43,7 +43,7 @@ func (o *Options) Flags(fs *flag.FlagSet) {
 }
 
 // Pass returns sdy-convert-global-to-local, which runs [Convert]. rules may be nil.
-func Pass(rules rule.Custom) pass.Pass {
+func Pass(rules rule.Set) pass.Pass {
 	return pass.Pass{
 		Name:    "sdy-convert-global-to-local",
 		Summary: "Turn a sharded program with explicit collectives into the program of one device",
@@ -64,7 +64,8 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) (err error) {
 	if min(opts.Replicas, opts.Partitions) < 0 || max(opts.Replicas, opts.Partitions) > sdy.MaxDevices {
 		return m.Errorf(m.Op().Loc(), "replica-count and partition-count must be between 1 and %d", sdy.MaxDevices)
 	}
-	plan, err := check(ctx, m, rule.NewTable(opts.Rules))
+	rules := rule.NewTable(opts.Rules)
+	plan, err := check(ctx, m, rules)
 	if err != nil {
 		return err
 	}
@@ -76,11 +77,11 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) (err error) {
 	}
 	entries := map[string]*ir.FuncType{}
 	for f := range fn.Funcs(m) {
-		if f.Public() || f.SymbolName() == "main" {
+		if isEntry(f) {
 			entries[f.SymbolName()] = f.Type()
 		}
 	}
-	l := &localizer{plan: plan, opts: opts, grid: local.NewGrid(m, opts.Options), recipes: map[recipeKey]*recipe{}}
+	l := &localizer{plan: plan, opts: opts, grid: local.NewGrid(m, opts.Options), rules: rules}
 	for _, use := range plan.meshes {
 		// The counts must fit even a mesh that no new code will name.
 		b := ir.NewBuilder(ir.Before(use.op), use.op.Loc())
@@ -94,7 +95,7 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) (err error) {
 	err = convert.Each(ctx, m.Op(), convert.Conversion{
 		Types: l.localType,
 		Patterns: slices.Concat(l.structurePatterns(), l.collectivePatterns(), l.sourcePatterns(),
-			l.slicePatterns(), l.reductionPatterns(), l.indexPatterns()),
+			l.slicePatterns(), l.dynamicSlicePatterns(), l.gatherPatterns(), l.reducePatterns(), l.windowPatterns(), l.convolutionPatterns()),
 	})
 	if err != nil {
 		return err
@@ -110,15 +111,15 @@ type localizer struct {
 	opts    Options
 	grid    *local.Grid
 	watched []ir.Op // by fence
-	recipes map[recipeKey]*recipe
+	rules   *rule.Table
 }
 
 // A plan is what checking a module has found out.
 type plan struct {
 	tiles []*tile // by value id
-	// partials has the ops whose results are partial and, for each sdy reduction,
-	// what it completes.
-	partials map[ir.Op][]rule.Partial
+	// proofs has what Check proved of an op, unless that is only that it is local, and
+	// for each sdy reduction, what it completes.
+	proofs map[ir.Op]*rule.Proof
 	// signatures has the local type of each function.
 	signatures map[ir.Op]*ir.FuncType
 	// confined has the ops with effects that only the device of a maximal mesh runs.
@@ -147,7 +148,7 @@ func (l *localizer) result(op ir.Op, i int) *tile { return l.tiles[op.Result(i).
 
 // device builds code on the mesh of a tile that has one.
 func (l *localizer) device(rw *convert.Rewriter, t *tile) local.Device {
-	return l.grid.Device(rw.Builder, t.sharding.MeshRef(), t.mesh)
+	return l.grid.Device(rw.Builder, t.Sharding().MeshRef(), t.Mesh())
 }
 
 // on returns a pattern that cannot decline.
@@ -161,4 +162,14 @@ func on[V ir.View](name string, localize func(rw *convert.Rewriter, op V)) conve
 // supersede makes the users of v use by, which one op computes from v.
 func supersede(v, by ir.Value) {
 	v.ReplaceUsesIf(by, func(use ir.Use) bool { return use.Op != by.Def() })
+}
+
+func isEntry(f fn.FuncOp) bool { return f.Public() || f.SymbolName() == "main" }
+
+// proof returns what Check proved of op.
+func (l *localizer) proof(op ir.Op) rule.Proof {
+	if proof := l.proofs[op]; proof != nil {
+		return *proof
+	}
+	return rule.Proof{}
 }

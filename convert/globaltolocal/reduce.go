@@ -7,9 +7,8 @@ import (
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
-// reductionPatterns localize the reductions that need more than new types.
-func (l *localizer) reductionPatterns() []convert.Pattern {
-	return []convert.Pattern{on("reduce", l.reduce), on("convolution", l.convolution)}
+func (l *localizer) reducePatterns() []convert.Pattern {
+	return []convert.Pattern{on("reduce", l.reduce)}
 }
 
 // reduce starts each partial result from the identity, and combines any other
@@ -18,7 +17,7 @@ func (l *localizer) reductionPatterns() []convert.Pattern {
 func (l *localizer) reduce(rw *convert.Rewriter, op stablehlo.ReduceOp) {
 	b, n := rw.Builder, op.NumResults()
 	rw.Retype(op.Op)
-	for i, partial := range l.partials[op.Op] {
+	for i, partial := range l.proof(op.Op).Partials {
 		init, result := op.Operand(n+i), op.Result(i)
 		if partial.By.IsIdentity(init) {
 			continue
@@ -37,15 +36,4 @@ func asElem(b *ir.Builder, x, result ir.Value) ir.Value {
 		return stablehlo.Convert(b, x, elem)
 	}
 	return x
-}
-
-// convolution leaves each device the groups of its tile. Groups are major in the
-// kernel's output features, so a device has a share of them or a part of one.
-func (l *localizer) convolution(rw *convert.Rewriter, op stablehlo.ConvolutionOp) {
-	if kernel := l.operand(rw, op.Op, 1); kernel.split {
-		shards := kernel.mesh.Size(kernel.axes(int(op.DimensionNumbers().KernelOutputFeature)))
-		op.SetFeatureGroupCount(max(op.FeatureGroupCount()/shards, 1))
-		op.SetBatchGroupCount(max(op.BatchGroupCount()/shards, 1))
-	}
-	retypeBare(rw, op.Op)
 }

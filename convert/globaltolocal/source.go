@@ -34,7 +34,7 @@ func (l *localizer) constant(rw *convert.Rewriter, op ir.Op) error {
 	}
 	x := rw.Create(ir.OpState{Name: stablehlo.ConstantOp{}.OpName(), Types: []ir.Type{typ}, Attrs: []ir.NamedAttr{{Name: "value", Value: value}}}).Result(0)
 	if typ != t.local {
-		x = l.device(rw, t).Slice(x, t.axesPerDim())
+		x = l.device(rw, t).Slice(x, t.Dims(t.global.Rank()))
 	}
 	rw.Replace(op, x)
 	return nil
@@ -49,12 +49,12 @@ func (l *localizer) keepTile(rw *convert.Rewriter, op ir.Op, i int) {
 	}
 	op.SetAttr(sdy.ShardingAttr, nil)
 	rw.At = ir.After(op)
-	supersede(all, l.device(rw, t).Slice(all, t.axesPerDim()))
+	supersede(all, l.device(rw, t).Slice(all, t.Dims(t.global.Rank())))
 }
 
 func (l *localizer) iota(rw *convert.Rewriter, op stablehlo.IotaOp) {
 	b, t, d := rw.Builder, l.result(op.Op, 0), int(op.IotaDimension())
-	if len(t.axes(d)) == 0 {
+	if len(t.Axes(d)) == 0 {
 		retypeBare(rw, op.Op)
 		return
 	}
@@ -73,7 +73,7 @@ func (l *localizer) iota(rw *convert.Rewriter, op stablehlo.IotaOp) {
 		return
 	}
 	x := stablehlo.Iota(b, counting, int64(d))
-	offset := stablehlo.Convert(b, l.device(rw, t).Offset(t.axes(d), t.local.Dim(d), 0), counting.Elem())
+	offset := stablehlo.Convert(b, l.device(rw, t).Offset(t.Axes(d), t.local.Dim(d), 0), counting.Elem())
 	if x = stablehlo.Add(b, x, local.Splat(b, offset, counting.Shape())); counting != t.local {
 		x = stablehlo.Convert(b, x, t.local.Elem())
 	}
@@ -81,7 +81,7 @@ func (l *localizer) iota(rw *convert.Rewriter, op stablehlo.IotaOp) {
 }
 
 func (l *localizer) dimensionSize(rw *convert.Rewriter, op stablehlo.GetDimensionSizeOp) {
-	if t, d := l.operand(rw, op.Op, 0), int(op.Dimension()); len(t.axes(d)) > 0 {
+	if t, d := l.operand(rw, op.Op, 0), int(op.Dimension()); len(t.Axes(d)) > 0 {
 		rw.Replace(op.Op, stablehlo.ConstantInts(rw.Builder, op.Result(0).Tensor(), t.global.Dim(d)))
 	}
 }

@@ -23,13 +23,34 @@ func (l *localizer) structurePatterns() []convert.Pattern {
 	return patterns
 }
 
-// retype serves every op that means the same on tiles.
+// retype serves every op that means the same on tiles, once its record has adapted it.
 func (l *localizer) retype(rw *convert.Rewriter, op ir.Op) error {
 	rw.Retype(op)
+	r := l.rules.Record(op)
+	if r.Resize != nil && op.NumResults() > 0 && l.result(op, 0).split {
+		r.Resize(op)
+	}
+	if r.Localize != nil {
+		r.Localize(rw.Builder, op, func(tensor, dim int) ir.Value { return l.offset(rw, op, tensor, dim) })
+	}
 	if len(l.confined) > 0 && l.confined[op] != nil {
 		l.confine(rw, op, l.confined[op])
 	}
 	return nil
+}
+
+// offset returns where this device's tile of one of op's tensors starts along a dimension.
+func (l *localizer) offset(rw *convert.Rewriter, op ir.Op, tensor, dim int) ir.Value {
+	var t *tile
+	if n := op.NumOperands(); tensor < n {
+		t = l.operand(rw, op, tensor)
+	} else {
+		t = l.result(op, tensor-n)
+	}
+	if t.Shards(dim) == 1 {
+		return local.Int(rw.Builder, 0)
+	}
+	return l.device(rw, t).Offset(t.Axes(dim), t.local.Dim(dim), 0)
 }
 
 // retypeBare retypes an op whose attributes now speak of a tile. As upstream does, it drops the sharding.
@@ -65,8 +86,8 @@ func (l *localizer) forward(rw *convert.Rewriter, op ir.Op) error {
 	if broadcasts(op, in, l.result(op, 0)) {
 		s := sdy.ShardingOf(op.Result(0))
 		mesh := s.Mesh(op)
-		x = stablehlo.Select(rw.Builder, l.isDevice(rw, in), x, local.Identity(rw.Builder, local.Sum, in.global))
-		x = l.grid.Device(rw.Builder, s.MeshRef(), mesh).AllReduce(x, mesh.Complement(nil), local.Sum)
+		all := mesh.WithoutSizeOne(mesh.Complement(nil))
+		x = l.grid.Device(rw.Builder, s.MeshRef(), mesh).Broadcast(x, all, mesh.ShardIndex(in.Mesh().Device(0), all))
 	}
 	rw.Replace(op, x)
 	return nil
@@ -74,7 +95,7 @@ func (l *localizer) forward(rw *convert.Rewriter, op ir.Op) error {
 
 // isDevice returns whether this is the device of a tile on a maximal mesh.
 func (l *localizer) isDevice(rw *convert.Rewriter, t *tile) ir.Value {
-	return stablehlo.Compare(rw.Builder, l.device(rw, t).ID(), local.Int(rw.Builder, t.mesh.Device(0)), stablehlo.EQ, stablehlo.CompareDefault)
+	return stablehlo.Compare(rw.Builder, l.device(rw, t).ID(), local.Int(rw.Builder, t.Mesh().Device(0)), stablehlo.EQ, stablehlo.CompareDefault)
 }
 
 // confine makes only one device run op. The others get stand-ins for its results, which nothing of theirs reads.

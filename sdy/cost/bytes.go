@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/quant"
+	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -29,16 +30,23 @@ func Bytes(shape []int64, elem ir.Type) int64 {
 	return n
 }
 
-// TypeBytes is the size of a value of type t: a tensor, or a tuple of them.
-// Tokens and other types take none.
-func TypeBytes(t ir.Type) int64 {
+// TileBytes is the size of what a device holds of a value of type t: a tensor in
+// layout l, or a tuple. Tokens and other types take none.
+func TileBytes(t ir.Type, l *layout.Layout) int64 {
 	switch t := t.(type) {
 	case *ir.TensorType:
-		return Bytes(boundedShape(t), t.Elem())
+		var room [8]int64
+		tile := append(room[:0], BoundedShape(t)...)
+		for d, size := range tile {
+			if n := l.Shards(d); n > 1 {
+				tile[d] = (size + n - 1) / n
+			}
+		}
+		return Bytes(tile, t.Elem())
 	case *ir.TupleType:
 		var n int64
 		for _, elem := range t.Elems() {
-			n = addBytes(n, TypeBytes(elem))
+			n = addBytes(n, TileBytes(elem, nil))
 		}
 		return n
 	}
@@ -48,8 +56,8 @@ func TypeBytes(t ir.Type) int64 {
 // addBytes adds sizes, stopping at math.MaxInt64.
 func addBytes(a, b int64) int64 { return a + min(b, math.MaxInt64-a) }
 
-// boundedShape returns t's shape with each dynamic size replaced by its bound, or by 1.
-func boundedShape(t *ir.TensorType) []int64 {
+// BoundedShape returns t's shape with each dynamic size replaced by its bound, or by 1.
+func BoundedShape(t *ir.TensorType) []int64 {
 	if t == nil {
 		return nil
 	} else if t.Static() {

@@ -27,10 +27,10 @@ func (c Collective) String() string {
 	return collectiveNames[c]
 }
 
-// Received is the number of bytes that the busiest device receives when each
+// received is the number of bytes that the busiest device receives when each
 // of groupSize devices contributes operandBytes. The group size of a
 // CollectivePermute does not matter: a target receives one operand.
-func (c Collective) Received(operandBytes, groupSize int64) float64 {
+func (c Collective) received(operandBytes, groupSize int64) float64 {
 	size, n := float64(operandBytes), float64(groupSize)
 	switch {
 	case c == CollectivePermute:

@@ -1,8 +1,7 @@
-// Package cost is the one cost model that the planner and the report share:
-// the bytes that a device receives, the arithmetic that it does and the memory
-// that it holds.
+// Package cost is the one cost model of the planner, the search and the report: the
+// bytes that a device receives, the arithmetic that it does and, on a [Machine], the time.
 //
-// Collectives are priced as ring algorithms, with no latency and no topology.
-// Ops are priced as written: nothing is assumed about fusion or scheduling.
-// A dynamic size counts as its bound, or as 1 if it has none.
+// Collectives are rings. Computing is a roofline, in which elementwise and layout
+// ops fuse into their users, and does not overlap with communicating. A dynamic size
+// counts as its bound, or as 1 if it has none.
 package cost

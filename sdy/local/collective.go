@@ -13,11 +13,11 @@ import (
 // AllReduce combines x among the devices that differ only along axes. Like the
 // other collectives, it builds nothing if axes span one device.
 func (d Device) AllReduce(x ir.Value, axes []sdy.Axis, by Combiner) ir.Value {
-	t := static(d.b, x)
+	t := ranked(d.b, x)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 {
 		return x
 	}
-	if !reducesInFlight(by, t.Elem()) {
+	if !by.InFlight(t.Elem()) {
 		parts := d.AllGather(stablehlo.Reshape(d.b, x, append([]int64{1}, t.Shape()...)), 0, axes)
 		start := Identity(d.b, by, t.WithShape(nil))
 		return stablehlo.Reduce(d.b, []ir.Value{parts}, []ir.Value{start}, []int64{0}, d.combiner(t.Elem(), by)[0])[0]
@@ -27,19 +27,10 @@ func (d Device) AllReduce(x ir.Value, axes []sdy.Axis, by Combiner) ir.Value {
 	return d.b.Create(s).Result(0)
 }
 
-// reducesInFlight reports whether XLA's collectives can apply a combiner. With any
-// other, each device gathers the parts and combines them itself.
-func reducesInFlight(by Combiner, elem ir.Type) bool {
-	if _, isComplex := elem.(*ir.ComplexType); isComplex {
-		return by == Sum
-	}
-	return by != Xor && (ir.IsBool(elem) || by != And && by != Or)
-}
-
 // AllGather joins the tiles of the devices along axes in dimension dim, by shard index.
 // An empty dimension, which StableHLO would refuse, needs no collective.
 func (d Device) AllGather(x ir.Value, dim int, axes []sdy.Axis) ir.Value {
-	t := static(d.b, x, dim)
+	t := ranked(d.b, x, dim)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 || t.Dim(dim) == 0 {
 		return x
 	}
@@ -56,7 +47,7 @@ func (d Device) ReduceScatter(x ir.Value, dim int, axes []sdy.Axis, by Combiner)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 || t.Dim(dim) == 0 {
 		return x
 	}
-	if !reducesInFlight(by, t.Elem()) {
+	if !by.InFlight(t.Elem()) {
 		split := make([][]sdy.Axis, t.Rank())
 		split[dim] = axes
 		return d.Slice(d.AllReduce(x, axes, by), split)

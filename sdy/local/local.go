@@ -145,13 +145,22 @@ func (d Device) cached(kind attrKind, axes []sdy.Axis, step, first int64, build 
 // static returns the type of x, or fails b and returns nil unless it is a tensor
 // of static shape that has the given dimensions.
 func static(b *ir.Builder, x ir.Value, dims ...int) *ir.TensorType {
-	if !x.Valid() || x.Tensor() == nil || !x.Tensor().Static() {
+	if t := ranked(b, x, dims...); t == nil || t.Static() {
+		return t
+	}
+	b.Fail(errors.New("per-device code needs a tensor of static shape"))
+	return nil
+}
+
+// ranked is like static, but only the given dimensions need static sizes.
+func ranked(b *ir.Builder, x ir.Value, dims ...int) *ir.TensorType {
+	if !x.Valid() || x.Tensor() == nil || !x.Tensor().Ranked() {
 		b.Fail(errors.New("per-device code needs a tensor of static shape"))
 		return nil
 	}
 	for _, dim := range dims {
-		if dim < 0 || dim >= x.Tensor().Rank() {
-			b.Fail(fmt.Errorf("%v has no dimension %d", x.Type(), dim))
+		if dim < 0 || dim >= x.Tensor().Rank() || x.Tensor().Dim(dim) == ir.Dynamic {
+			b.Fail(fmt.Errorf("%v has no dimension %d of static size", x.Type(), dim))
 			return nil
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -110,7 +111,7 @@ func (d Device) Once(x ir.Value, axes []sdy.Axis, by Combiner) ir.Value {
 
 // Slice returns the device's tile of x, whose dimensions the lists of axes must divide.
 func (d Device) Slice(x ir.Value, axes [][]sdy.Axis) ir.Value {
-	t := static(d.b, x)
+	t := ranked(d.b, x)
 	if t == nil {
 		return x
 	}
@@ -129,7 +130,35 @@ func (d Device) Slice(x ir.Value, axes [][]sdy.Axis) ir.Value {
 	for dim := range starts {
 		starts[dim] = d.Offset(axes[dim], sizes[dim], 0)
 	}
+	if !t.Static() {
+		return d.sliceDynamic(x, starts, sizes)
+	}
+	if q, ok := t.Elem().(*quant.UniformType); ok && q.Params().PerAxis { // dynamic_slice takes only its bits
+		bits := stablehlo.DynamicSlice(d.b, stablehlo.BitcastConvert(d.b, t.WithElem(q.Params().Storage), x), starts, sizes)
+		return stablehlo.BitcastConvert(d.b, t.WithShape(sizes), bits)
+	}
 	return stablehlo.DynamicSlice(d.b, x, starts, sizes)
+}
+
+// sliceDynamic is a dynamic_slice that takes all of each dimension whose size is dynamic.
+func (d Device) sliceDynamic(x ir.Value, starts []ir.Value, sizes []int64) ir.Value {
+	b, limits := d.b, slices.Clone(starts)
+	for dim, size := range sizes {
+		if size == ir.Dynamic {
+			limits[dim] = Widen(b, stablehlo.GetDimensionSize(b, x, int64(dim)))
+		} else {
+			limits[dim] = stablehlo.Add(b, starts[dim], Int(b, size))
+		}
+	}
+	vector := func(scalars []ir.Value) ir.Value {
+		var parts []ir.Value
+		for _, v := range scalars {
+			parts = append(parts, stablehlo.Reshape(b, v, []int64{1}))
+		}
+		return stablehlo.Concatenate(b, parts, 0)
+	}
+	first := vector(starts)
+	return stablehlo.RealDynamicSlice(b, x.Tensor().WithShape(sizes), x, first, vector(limits), stablehlo.ConstantInts(b, first.Tensor(), 1))
 }
 
 // share returns the size of each part when axes split a dimension, which they must divide.

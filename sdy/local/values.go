@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -79,4 +80,17 @@ func Widen(b *ir.Builder, index ir.Value) ir.Value {
 		index = stablehlo.Min(b, index, stablehlo.ConstantInts(b, t, math.MaxInt64))
 	}
 	return stablehlo.Convert(b, index, i64)
+}
+
+// BitsType returns the integer type that has the bits of a float or a quantized element, or nil if there is none.
+func BitsType(c *ir.Context, elem ir.Type) ir.Type {
+	switch elem := elem.(type) {
+	case *quant.UniformType:
+		return elem.Params().Storage
+	case *ir.FloatType:
+		if width := elem.Width(); width >= 4 && width <= 64 && width&(width-1) == 0 {
+			return c.UintType(width)
+		}
+	}
+	return nil
 }

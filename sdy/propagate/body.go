@@ -160,6 +160,8 @@ func (s *scanner) arguments(op ir.Op, block ir.Block, entry bool) {
 			s.enterManual(sdy.ManualComputationOp{Op: op}, arg)
 		case kind == edgeOp:
 			s.edge(op, s.define(arg), op.Operand(i))
+		case kind == plainOp && s.rules.Holder(arg) != arg:
+			s.locals.set(arg.ID(), s.slotOf(s.rules.Holder(arg)))
 		case op == s.Op && entry:
 			s.define(arg)
 		default:
@@ -173,10 +175,14 @@ func (s *scanner) scan(op ir.Op) {
 	for i := range op.NumResults() {
 		s.define(op.Result(i))
 	}
-	switch kind := s.ops.of(op); kind {
+	kind := s.ops.of(op)
+	if kind == plainOp && s.rules.Record(op).Edges != nil {
+		kind = edgeOp
+	}
+	switch kind {
 	case whileOp, edgeOp:
 		s.regions(op)
-		for _, edge := range sdy.Edges(op) {
+		for _, edge := range s.rules.Edges(op) {
 			if target := edge.Targets[0]; target.Def() == op {
 				sources := make([]ir.Value, len(edge.Sources))
 				for i, use := range edge.Sources {

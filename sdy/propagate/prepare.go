@@ -135,7 +135,7 @@ func (p *program) holder(v ir.Value) ir.Value {
 			return owner.Result(v.Index())
 		}
 	}
-	return v
+	return p.rules.Holder(v)
 }
 
 // initial returns the sharding that v starts from, or nil.

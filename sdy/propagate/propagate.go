@@ -23,7 +23,7 @@ import (
 // Options adjust [Run]. The zero value is --sdy-propagation-pipeline.
 type Options struct {
 	// Rules are the embedder's, for custom calls and for ops of other dialects.
-	Rules rule.Custom
+	Rules rule.Set
 	// KeepSignatures leaves the arguments and results of public functions as they
 	// were written or inferred. Otherwise each dimension is cut to the largest prefix
 	// that divides it, and an open one also before its first sub-axis.
@@ -83,7 +83,7 @@ func hasSizeOneAxis(m *ir.Module) bool {
 }
 
 // Pass returns --sdy-propagation-pipeline, with an embedder's rules, which may be nil.
-func Pass(rules rule.Custom) pass.Pass {
+func Pass(rules rule.Set) pass.Pass {
 	return pass.Pass{
 		Name:    "sdy-propagation-pipeline",
 		Summary: "Infer the sharding of every value from the annotated ones",

@@ -41,10 +41,10 @@ type builder struct {
 	ignoresData bool
 }
 
-// newBuilder returns nil unless every tensor of op has a static shape.
-func newBuilder(op ir.Op) *builder {
-	b := &builder{op: op, result: op.NumOperands()}
-	for _, t := range append(op.OperandTypes(), op.ResultTypes()...) {
+// newBuilder returns nil unless every tensor has a static shape.
+func newBuilder(op ir.Op, types []ir.Type, operands int) *builder {
+	b := &builder{op: op, result: operands}
+	for _, t := range types {
 		var shape []int64
 		switch t := t.(type) {
 		case *ir.TensorType:

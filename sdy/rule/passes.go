@@ -10,7 +10,7 @@ import (
 
 // Populate returns the pass that writes its rule on each op with operands and
 // results that has none written. custom may be nil.
-func Populate(custom Custom) pass.Pass {
+func Populate(custom Set) pass.Pass {
 	return pass.Pass{
 		Name:    "sdy-populate-op-sharding-rules",
 		Summary: "Write each op's sharding rule on it, as sdy.sharding_rule",

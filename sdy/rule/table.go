@@ -9,46 +9,79 @@ import (
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
-// Custom holds an embedder's rules, by the target of a custom call or by the name
-// of an op of the embedder's own dialect. A function returns false for an op that
-// has no rule. It vouches that factors that it passes through or reduces are local.
-type Custom map[string]func(op ir.Op) (sdy.RuleSpec, bool)
-
-// A Table finds the rules of the ops of one Context, and remembers them. Within a
-// Table, rules with equal content are one pointer. It is not safe for concurrent use.
+// A Table finds the records and rules of the ops of one Context, and remembers what
+// it has worked out for like ops. Within a Table, rules with equal content are one
+// pointer. It is not safe for concurrent use.
 type Table struct {
-	custom   Custom
-	entries  map[string]entry
-	byKind   []*entry                      // by ir.Op.Kind; nil until looked up
-	narrow   map[narrowKey]*Rule           // by what like ops share
-	wide     map[string]*Rule              // the same, for ops with many tensors
-	written  map[*sdy.OpShardingRule]*Rule // by attribute
-	interned map[string]*Rule              // by content
-	ids      []int32                       // scratch
+	// NoMemo works everything out for each op anew. That is slower, and must change no answer.
+	NoMemo bool
+
+	own      Set
+	builtIn  records
+	byKind   []*Record // by ir.Op.Kind; nil until looked up
+	byTarget map[string]*Record
+	narrow   map[narrowKey]*Signature
+	wide     map[string]*Signature
+	interned map[string]*Rule      // by content
+	holders  map[ir.Value]ir.Value // of the arguments that an embedder's edges tie
+	key      []int32               // scratch
 }
 
-// An entry makes the rules of one kind of op.
-type entry struct {
-	// build is nil for an op that has no factors: one that ties values together,
-	// moves data between devices or only declares something.
-	build func(b *builder)
-	// variant numbers the cases of what build reads besides properties and types.
-	variant func(op ir.Op) int32
-	// open ops take written and custom rules, and build may read anything of them.
-	open bool
-}
-
-// A narrowKey is an op's kind, properties and variant, then its types.
-type narrowKey [8]int32
-
-// NewTable returns a table of the rules of StableHLO, CHLO and sdy, and of custom,
-// which may be nil.
-func NewTable(custom Custom) *Table {
-	return &Table{
-		custom: custom, entries: entries(),
-		narrow: map[narrowKey]*Rule{}, wide: map[string]*Rule{},
-		written: map[*sdy.OpShardingRule]*Rule{}, interned: map[string]*Rule{},
+// NewTable returns a table of the records of StableHLO, CHLO and sdy, and of own, which may be nil.
+// If own is a Table, it returns that, so that the steps of one job can share what they work out.
+func NewTable(own Set) *Table {
+	if t, ok := own.(*Table); ok {
+		return t
+	} else if own == nil {
+		own = Records{}
 	}
+	return &Table{
+		own: own, builtIn: builtIn(), byTarget: map[string]*Record{}, narrow: map[narrowKey]*Signature{},
+		wide: map[string]*Signature{}, interned: map[string]*Rule{}, holders: map[ir.Value]ir.Value{},
+	}
+}
+
+func (t *Table) record(name string) (Record, bool) { return t.own.record(name) }
+
+// Record returns that of op, which is never nil and must not be modified.
+func (t *Table) Record(op ir.Op) *Record {
+	kind := op.Kind()
+	if kind >= len(t.byKind) {
+		t.byKind = append(t.byKind, make([]*Record, kind+1-len(t.byKind))...)
+	}
+	r := t.byKind[kind]
+	if r == nil {
+		if r = t.builtIn[op.Name()]; r == nil {
+			if r = (&Record{open: true}); op.Is(ir.Elementwise) {
+				r = elementwiseRecord(nil)
+			}
+			r = t.withOwn(op.Name(), r)
+		}
+		t.byKind[kind] = r
+	}
+	if !r.open {
+		return r
+	}
+	if call, ok := ir.As[stablehlo.CustomCallOp](op); ok {
+		target := call.CallTargetName()
+		if r = t.byTarget[target]; r == nil {
+			r = t.withOwn(target, customCallRecord(target))
+			t.byTarget[target] = r
+		}
+	}
+	return r
+}
+
+// withOwn prefers the embedder's record, and keeps our rule for the ops that its own declines.
+func (t *Table) withOwn(name string, ours *Record) *Record {
+	r, ok := t.own.record(name)
+	if !ok {
+		return ours
+	}
+	if r.open, r.build = true, ours.build; r.Window != nil && r.SetWindow != nil {
+		r.check, r.lower = r.checkWindows, r.lowerWindows
+	}
+	return &r
 }
 
 // Of returns the rule of op, which must verify and have its global types. It is
@@ -59,92 +92,84 @@ func NewTable(custom Custom) *Table {
 // it as custom, the embedder's, ours, or any other written one. For the ops of
 // StableHLO and CHLO, what is written does not change what is true, and is ignored.
 func (t *Table) Of(op ir.Op) *Rule {
-	e := t.entryOf(op)
-	if e.open {
-		return t.ofOpen(op, e)
-	}
-	if e.build == nil {
+	if r := t.Record(op); r.build == nil && !r.open {
 		return nil
 	}
-	ids := append(t.ids[:0], int32(op.Kind()), 0, 0)
-	if props := op.Props(); props != nil {
-		ids[1] = int32(props.ID()) + 1
-	}
-	if e.variant != nil {
-		ids[2] = e.variant(op)
-	}
-	for i := range op.NumOperands() {
-		ids = append(ids, int32(op.Operand(i).Type().ID())+1)
-	}
-	for i := range op.NumResults() {
-		ids = append(ids, -int32(op.Result(i).Type().ID())-1)
-	}
-	t.ids = ids
-	var key narrowKey
-	if copy(key[:], ids) == len(ids) {
-		return remember(t.narrow, key, t, op, e)
-	}
-	return remember(t.wide, string(appendInts(nil, ids...)), t, op, e)
+	return t.Signature(op).Rule
 }
 
-func remember[K comparable](known map[K]*Rule, key K, t *Table, op ir.Op, e *entry) *Rule {
-	r, ok := known[key]
-	if !ok {
-		r = t.build(op, e)
-		known[key] = r
+// Edges returns the values that op passes on unchanged, as [sdy.Edges] does, and for an embedder's ops too.
+func (t *Table) Edges(op ir.Op) []sdy.Edge {
+	if edges := t.Record(op).Edges; edges != nil {
+		return edges(op)
 	}
-	return r
+	return nil
 }
 
-func (t *Table) entryOf(op ir.Op) *entry {
-	kind := op.Kind()
-	if kind >= len(t.byKind) {
-		t.byKind = append(t.byKind, make([]*entry, kind+1-len(t.byKind))...)
+// Holder returns the result that an embedder's edge ties the argument v to, and otherwise v.
+func (t *Table) Holder(v ir.Value) ir.Value {
+	if v.Def().Valid() {
+		return v
+	} else if r := t.Record(v.Block().Parent()); !r.open || r.Edges == nil {
+		return v
 	}
-	if t.byKind[kind] == nil {
-		e, listed := t.entries[op.Name()]
-		if !listed {
-			e.open = t.custom[op.Name()] != nil || !op.Is(ir.Elementwise)
-			if op.Is(ir.Elementwise) {
-				e.build = elementwise
+	if _, known := t.holders[v]; !known {
+		t.holders[v] = v
+		for _, edge := range t.Edges(v.Block().Parent()) {
+			for _, target := range edge.Targets {
+				t.holders[target] = edge.Targets[0]
 			}
 		}
-		t.byKind[kind] = &e
 	}
-	return t.byKind[kind]
+	return t.holders[v]
 }
 
-func (t *Table) build(op ir.Op, e *entry) *Rule {
-	b := newBuilder(op)
+// ShardingOf is [sdy.ShardingOf], which also knows the arguments of an embedder's regions.
+func (t *Table) ShardingOf(v ir.Value) *sdy.Sharding { return sdy.ShardingOf(t.Holder(v)) }
+
+func (t *Table) ruleOf(op ir.Op, r *Record) *Rule {
+	if !r.open {
+		return t.build(op, r)
+	} else if holdsTensors(op) {
+		return nil // the op cannot shrink while its regions stay whole
+	}
+	written := sdy.ShardingRuleOf(op)
+	if written == nil || !written.Spec().Custom {
+		if r.Rule != nil {
+			if spec, ok := r.Rule(op); ok {
+				return t.fromSpec(op, spec)
+			}
+		}
+		if built := t.build(op, r); built != nil || written == nil {
+			return built
+		}
+	}
+	return t.fromSpec(op, written.Spec())
+}
+
+// holdsTensors reports whether op's regions take or yield more than scalars.
+func holdsTensors(op ir.Op) bool {
+	for _, region := range op.Regions() {
+		for _, block := range region.Blocks() {
+			values := block.Args()
+			if last := block.Last(); last.Valid() {
+				values = append(values, last.Operands()...)
+			}
+			if slices.ContainsFunc(values, func(v ir.Value) bool { return v.Tensor() != nil && v.Tensor().Rank() > 0 }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (t *Table) build(op ir.Op, e *Record) *Rule {
+	b := newBuilder(op, append(op.OperandTypes(), op.ResultTypes()...), op.NumOperands())
 	if b == nil || e.build == nil {
 		return nil
 	}
 	e.build(b)
 	return t.intern(b.finish())
-}
-
-func (t *Table) ofOpen(op ir.Op, e *entry) *Rule {
-	written := sdy.ShardingRuleOf(op)
-	if written == nil || !written.Spec().Custom {
-		name := op.Name()
-		if call, ok := ir.As[stablehlo.CustomCallOp](op); ok {
-			name = call.CallTargetName()
-		}
-		if describe := t.custom[name]; describe != nil {
-			if spec, ok := describe(op); ok {
-				return t.fromSpec(op, spec)
-			}
-		}
-		if r := t.build(op, e); r != nil || written == nil {
-			return r
-		}
-	}
-	r := t.written[written]
-	if r == nil {
-		r = t.fromSpec(op, written.Spec())
-		t.written[written] = r
-	}
-	return r
 }
 
 // fromSpec returns the rule that spec describes. If that does not suit op, it
@@ -155,7 +180,7 @@ func (t *Table) fromSpec(op ir.Op, spec sdy.RuleSpec) *Rule {
 		op.Warnf("its sharding rule is ignored: %v", err)
 		return nil
 	}
-	b := newBuilder(op)
+	b := newBuilder(op, append(op.OperandTypes(), op.ResultTypes()...), op.NumOperands())
 	if b == nil || b.result != r.NumOperands() ||
 		!slices.EqualFunc(b.shapes, r.tensors, func(shape []int64, dims [][]int) bool { return len(shape) == len(dims) }) {
 		op.Warnf("its sharding rule is ignored: it must list each dimension of each operand and result, and their shapes must be static")

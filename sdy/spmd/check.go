@@ -8,6 +8,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy/internal/compare"
+	"github.com/shardwright/shardwright/sdy/internal/explain"
 )
 
 type (
@@ -47,7 +48,7 @@ func Check(ctx context.Context, global, local *ir.Module, opts CheckOptions) (re
 		return err
 	})
 	if m, differs := errors.AsType[*Mismatch](err); differs && m.First.Valid() {
-		from := placeOf(m.First.Module(), m.First.Loc()).Source
+		from := explain.PlaceOf(m.First.Module(), m.First.Loc()).Source
 		if from != "" {
 			from = ", from " + from
 		}

@@ -7,20 +7,33 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/rewrite/pass"
+	"github.com/shardwright/shardwright/sdy/internal/apply"
+	"github.com/shardwright/shardwright/sdy/internal/normalize"
 	"github.com/shardwright/shardwright/sdy/internal/prepare"
-	"github.com/shardwright/shardwright/sdy/internal/reshard"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
 // Passes returns --sdy-partition and the passes for its steps between propagation
 // and the conversion to local tensors. rules may be nil.
-func Passes(rules rule.Custom) []pass.Pass {
-	step := func(name, summary string, flags func(*Options, *flag.FlagSet), run func(*reshard.Partitioner, context.Context) error) pass.Pass {
+func Passes(rules rule.Set) []pass.Pass {
+	step := func(name, summary string, flags func(*Options, *flag.FlagSet), run func(context.Context, *job) error) pass.Pass {
 		return pass.Pass{Name: name, Summary: summary, Options: func(fs *flag.FlagSet) pass.Func {
 			opts := Options{Rules: rules}
 			flags(&opts, fs)
-			return func(ctx context.Context, root ir.Op) error { return run(reshard.New(root.Module(), opts.steps()), ctx) }
+			return func(ctx context.Context, root ir.Op) error {
+				m := root.Module()
+				return normalize.EachModule(m, func(bool) error { return run(ctx, newJob(m, opts)) })
+			}
 		}}
+	}
+	applied := func(depth apply.Depth) func(context.Context, *job) error {
+		return func(ctx context.Context, j *job) error {
+			p, err := j.plan(ctx)
+			if err != nil {
+				return err
+			}
+			return apply.Plan(ctx, p, depth, j.Devices)
+		}
 	}
 	devices := func(o *Options, fs *flag.FlagSet) { o.Devices.Flags(fs) }
 	return []pass.Pass{
@@ -43,13 +56,13 @@ func Passes(rules rule.Custom) []pass.Pass {
 			},
 		},
 		step("sdy-insert-explicit-reshards", "Choose the axes for each factor of each op, and reshard the values that differ",
-			(*Options).haloFlag, (*reshard.Partitioner).InsertReshards),
+			(*Options).haloFlag, applied(apply.Reshards)),
 		step("sdy-resolve-permutation-factors", "Exchange halos for the ops that need data from other shards",
-			func(o *Options, fs *flag.FlagSet) { o.haloFlag(fs); devices(o, fs) }, (*reshard.Partitioner).ResolvePermutations),
+			func(o *Options, fs *flag.FlagSet) { o.haloFlag(fs); devices(o, fs) }, applied(apply.Halos)),
 		step("sdy-reshard-to-collectives", "Spell each sdy.reshard as sdy collectives",
-			func(*Options, *flag.FlagSet) {}, (*reshard.Partitioner).LowerReshards),
+			func(*Options, *flag.FlagSet) {}, func(ctx context.Context, j *job) error { return apply.Collectives(ctx, j.m.Op(), j.rules) }),
 		step("sdy-pad-for-divisibility", "Round split sizes up to whole tiles, and mask the padding where it could be seen",
-			devices, (*reshard.Partitioner).Pad),
+			devices, func(ctx context.Context, j *job) error { return apply.Pad(ctx, j.m.Op(), j.rules, j.Devices) }),
 	}
 }
 

@@ -28,10 +28,12 @@ func.func @dynamic(%a: tensor<4x?xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x
 // -----
 
 // CHECK-LABEL: func @empty
-// CHECK-NEXT: return %arg0
+// CHECK-NOT: stablehlo.{{all_gather|reduce_scatter}}
+// CHECK: return
 sdy.mesh @mesh = <["x"=2]>
 func.func @empty(%a: tensor<0xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> (tensor<0xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) {
   %0 = sdy.all_gather [{"x"}] %a out_sharding=<@mesh, [{}]> : tensor<0xf32>
-  %1 = sdy.reduce_scatter [{"x"}] %0 out_sharding=<@mesh, [{"x"}]> : tensor<0xf32>
+  %parts = sdy.replicated_to_unreduced {"x"} %0 out_sharding=<@mesh, [{}], unreduced={"x"}> : tensor<0xf32>
+  %1 = sdy.reduce_scatter [{"x"}] %parts out_sharding=<@mesh, [{"x"}]> : tensor<0xf32>
   return %1 : tensor<0xf32>
 }

@@ -58,7 +58,7 @@ type pinnedPort struct {
 }
 
 // Mark finds the ops with effects in a normalized module, and replaces its maximal shardings by replicated ones.
-func Mark(m *ir.Module, custom rule.Custom) (*Effects, error) {
+func Mark(m *ir.Module, custom rule.Set) (*Effects, error) {
 	e, entries := &Effects{m: m, rules: rule.NewTable(custom), placed: hasMaximalMesh(m)}, normalize.Entries(m)
 	if sdy.DevicesOf(m.Op()).MeshSize() > 1 {
 		if err := sdy.WalkScopes("sdy-partition", entries, e.mark); err != nil {

@@ -28,7 +28,7 @@ type Program struct {
 //   - each function is called under one set of manual axes, which its shardings do not use;
 //   - outside manual computations, StableHLO's collectives only connect replicas;
 //   - the rule of a custom call splits nothing that the call cannot take split.
-func Run(m *ir.Module, custom rule.Custom, opts local.Options) (p *Program, err error) {
+func Run(m *ir.Module, custom rule.Set, opts local.Options) (p *Program, err error) {
 	at := m.Op()
 	defer ir.Recover(&err, "sdy-partition", &at)
 	transform.LiftInlinedMeshes(m)

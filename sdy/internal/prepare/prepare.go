@@ -17,7 +17,7 @@ import (
 // Options adjust [Run].
 type Options struct {
 	// Rules are the embedder's. A composite that has one stays.
-	Rules rule.Custom
+	Rules rule.Set
 	// NoPropagation says that no shardings will be inferred, so that a new op would run
 	// replicated. Only the rewrites that the right result depends on are made.
 	NoPropagation bool

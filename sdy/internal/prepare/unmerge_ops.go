@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/rule"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -73,7 +73,7 @@ func reduceDims(op stablehlo.ReduceOp, slot, d int) []int {
 		d = int(kept[d])
 	}
 	result := slices.Index(kept, int64(d))
-	if result < 0 && rule.Combiners(op.Op) == nil {
+	if result < 0 && local.BodyCombiners(op.Op.Region(0)) == nil {
 		return nil
 	}
 	return slices.Concat(slices.Repeat([]int{d}, n), slices.Repeat([]int{-1}, n), slices.Repeat([]int{result}, n))
@@ -81,7 +81,7 @@ func reduceDims(op stablehlo.ReduceOp, slot, d int) []int {
 
 func scatterDims(op stablehlo.ScatterOp, slot, d int) []int {
 	n := op.NumResults()
-	if slot < n || slot > 2*n || rule.Combiners(op.Op) == nil {
+	if slot < n || slot > 2*n || local.BodyCombiners(op.Op.Region(0)) == nil {
 		return nil
 	}
 	pair, none := indexDims(op.ScatterDimensionNumbers().AsGather(), op.Operand(n), op.Operand(n+1), slot == n, d), slices.Repeat([]int{-1}, n)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/cli"
 	"github.com/shardwright/shardwright/tools/internal/report"
@@ -19,7 +20,7 @@ import (
 type explainFlags struct {
 	planFlags
 	function, html string
-	json           bool
+	json, plan     bool
 	top            uint
 	budget         budgetFlag
 }
@@ -42,6 +43,7 @@ Python lines need input printed with as_text(debug_info=True).`,
 	}
 	set := cmd.Flags()
 	set.BoolVar(&flags.json, "json", false, "print JSON instead of text")
+	set.BoolVar(&flags.plan, "plan", false, "print the strategy of each op and each copy of a value instead")
 	set.StringVar(&flags.html, "html", "", "also write a self-contained page to `FILE`")
 	set.UintVar(&flags.top, "top", 25, "list the `N` costliest collectives in the text, or all for 0")
 	set.Var(&flags.budget, "max-bytes", "exit with 1 if a device receives more than this, as in 0, 4096 or 200MiB")
@@ -74,12 +76,17 @@ func (f *explainFlags) run(cmd *cobra.Command, file string) error {
 	}
 	if f.json {
 		err = writeJSON(stdout, e)
+	} else if f.plan {
+		_, err = fmt.Fprint(stdout, e.Plan)
 	} else if f.html != "-" {
 		err = report.Text(stdout, e, int(min(f.top, uint(len(e.Collectives)))), widthOf(stdout))
 	}
+	if err == nil && e.Overflow != nil {
+		return e.Overflow
+	}
 	if limit := float64(f.budget.sizeFlag); err == nil && cmd.Flags().Changed("max-bytes") && e.Totals.Bytes > limit {
 		return fmt.Errorf("over budget: each device receives %s bytes (%s), and --max-bytes allows %.0f",
-			strconv.FormatFloat(e.Totals.Bytes, 'f', -1, 64), report.Bytes(e.Totals.Bytes), limit)
+			strconv.FormatFloat(e.Totals.Bytes, 'f', -1, 64), cost.FormatBytes(e.Totals.Bytes), limit)
 	}
 	return err
 }
@@ -96,8 +103,6 @@ func widthOf(w io.Writer) int {
 
 // A budgetFlag is a size that may be 0, and has no default.
 type budgetFlag struct{ sizeFlag }
-
-func (b *budgetFlag) String() string { return "" }
 
 func (b *budgetFlag) Set(text string) error {
 	if b.sizeFlag = 0; text == "0" {

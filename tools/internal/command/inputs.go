@@ -138,6 +138,9 @@ type sizeFlag int64
 
 func (s *sizeFlag) Type() string { return "SIZE" }
 func (s *sizeFlag) String() string {
+	if *s == 0 {
+		return ""
+	}
 	return strconv.FormatFloat(float64(*s)/(1<<30), 'g', -1, 64) + "GiB"
 }
 

@@ -2,20 +2,24 @@ package command
 
 import (
 	"flag"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
 // planFlags are what the commands that partition share: annotations, and the options of --sdy-partition.
 type planFlags struct {
-	mesh   string
-	shards []string
-	opts   spmd.Options
+	mesh    string
+	shards  []string
+	machine string
+	memory  sizeFlag
+	opts    spmd.Options
 }
 
 // register leaves alone an option whose name cmd has already.
@@ -24,6 +28,8 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.shards, "shard", nil,
 		"shard argN, resultN or a name with * as in `SELECTOR=data+model,_,?` (two axes, replicated, open); may be repeated")
 	registerDims(cmd)
+	cmd.Flags().StringVar(&f.machine, "machine", "", "plan for the time of a step on this `MACHINE`: "+strings.Join(cost.MachineNames(), ", ")+", or a JSON file")
+	cmd.Flags().Var(&f.memory, "device-memory", "make the plan fit in this much memory on each device, as in 14GiB")
 	var options flag.FlagSet
 	f.opts.Flags(&options)
 	addGoFlags(cmd, &options)
@@ -54,6 +60,9 @@ func (f *planFlags) load(cmd *cobra.Command, file string) (*ir.Module, error) {
 }
 
 func (f *planFlags) annotate(cmd *cobra.Command, m *ir.Module) error {
+	if err := f.readMachine(cmd); err != nil {
+		return err
+	}
 	mesh, err := parseMesh(m.Context(), strings.TrimSpace(f.mesh))
 	if err != nil {
 		return flagError("mesh", f.mesh, err)
@@ -72,4 +81,24 @@ func warn(cmd *cobra.Command, warnings []*ir.Error) {
 	for _, warning := range warnings {
 		cli.Report(cmd.ErrOrStderr(), name, warning)
 	}
+}
+
+// readMachine completes the options. A name that is not built in, and that has a dot or a slash or exists, is a file's.
+func (f *planFlags) readMachine(cmd *cobra.Command) (err error) {
+	if f.opts.DeviceMemory = int64(f.memory); f.machine == "" {
+		return nil
+	}
+	if f.opts.Machine, err = cost.NamedMachine(f.machine); err == nil {
+		return nil
+	}
+	if _, missing := os.Stat(f.machine); missing == nil || strings.ContainsAny(f.machine, `./\`) {
+		var source ir.Source
+		if source, err = cli.Read(f.machine, cmd.InOrStdin()); err == nil {
+			f.opts.Machine, err = cost.ParseMachine([]byte(source.Text))
+		}
+	}
+	if err != nil {
+		return flagError("machine", f.machine, err)
+	}
+	return nil
 }

@@ -96,7 +96,7 @@ func (c *testCase) splitByRule(r *rule.Rule, atoms []sdy.Axis) {
 			f := c.N(len(factors))
 			more := c.Mesh.Merge(factors[f], []sdy.Axis{a})
 			if size := r.Factor(f).Size; size > 0 && size%c.Mesh.Size(more) == 0 {
-				merges := r.Factor(f).Kind != sdy.Reduce || rule.Combiners(c.op) != nil
+				merges := r.Factor(f).Kind != sdy.Reduce || c.op.NumRegions() == 0 || local.BodyCombiners(c.op.Region(0)) != nil
 				factors[f], c.local = more, c.local && r.Factor(f).Local() && merges
 				break
 			}

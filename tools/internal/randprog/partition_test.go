@@ -2,6 +2,7 @@ package randprog_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/spmd"
 	"github.com/shardwright/shardwright/tools/internal/randprog"
 )
@@ -22,10 +25,19 @@ func (p *program) partition(rt *rapid.T) (*ir.Module, spmd.Options) {
 	if opts.Devices.MeshAxesGroups = p.Chance(4); p.Chance(8) && p.replicas == 1 {
 		opts.Devices.Replicas = p.Mesh.NumDevices()
 	}
-	local := p.Module.Clone()
-	require.NoError(rt, spmd.Partition(rt.Context(), local, opts), "%+v\n%s", opts, p.Module)
-	for _, w := range local.Warnings() { // of a callee's second mesh, and of a sum over replicas
-		require.Regexp(rt, "is ignored inside a manual computation|all_reduce: .* has no sharding rule", w.Message, "%s", p.Module)
+	if p.Chance(3) {
+		opts.Machine = p.machine()
+	}
+	local, fresh := p.Module.Clone(), p.Module.Clone()
+	require.NoError(rt, spmd.Partition(rt.Context(), local, opts), "%+v %+v\n%s", opts, opts.Machine, p.Module)
+	if p.Chance(4) {
+		table, without := rule.NewTable(nil), opts
+		table.NoMemo, without.Rules = true, table
+		require.NoError(rt, spmd.Partition(rt.Context(), fresh, without))
+		require.Equal(rt, local.String(), fresh.String(), "the memos change the result:\n%s", p.Module)
+	}
+	for _, w := range local.Warnings() { // of a callee's second mesh, of a sum over replicas, and of a small machine
+		require.Regexp(rt, "is ignored inside a manual computation|all_reduce: .* has no sharding rule|no plan fits", w.Message, "%s", p.Module)
 	}
 	return local, opts
 }
@@ -64,4 +76,13 @@ func TestPartition(t *testing.T) {
 			require.NoError(rt, os.WriteFile(name+".local.mlir", []byte(local.String()), 0o644))
 		}
 	})
+}
+
+// machine draws one on which any of computing, latency, bandwidth and memory may matter most.
+func (p *program) machine() *cost.Machine {
+	power := func(n int) float64 { return math.Pow(4, float64(p.N(n))) }
+	return &cost.Machine{
+		Version: 1, Flops: power(8), Memory: 64 * power(8), MemoryBandwidth: power(8),
+		Links: []cost.Link{{Devices: 2, Bandwidth: power(6), Latency: power(4) - 1}, {Bandwidth: power(4), Latency: power(4) - 1}},
+	}
 }

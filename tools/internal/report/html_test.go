@@ -64,9 +64,9 @@ func browse(t *testing.T, program, steps string) []string {
 
 // The all_gather brings 96 bytes, and the all_reduce 48.
 const twoCollectives = `sdy.mesh @mesh = <["x"=4]>
-func.func @main(%a: tensor<4x8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>} loc("NAME")) -> (tensor<4x8xf32>, tensor<8xf32>) {
+func.func @main(%a: tensor<4x8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>} loc("NAME"), %b: tensor<4x8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>}) -> (tensor<4x8xf32>, tensor<8xf32>) {
   %zero = stablehlo.constant dense<0.0> : tensor<f32>
-  %sum = stablehlo.reduce(%a init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<4x8xf32>, tensor<f32>) -> tensor<8xf32>
+  %sum = stablehlo.reduce(%b init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<4x8xf32>, tensor<f32>) -> tensor<8xf32>
   %twice = stablehlo.add %a, %a : tensor<4x8xf32>
   %whole = sdy.reshard %twice <@mesh, [{}, {}]> : tensor<4x8xf32> loc("NAME":7:1)
   return %whole, %sum : tensor<4x8xf32>, tensor<8xf32>

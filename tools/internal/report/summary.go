@@ -5,7 +5,6 @@ package report
 import (
 	"context"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/spmd"
 )
 
 // Summary describes each entry point of a per-device module in a few lines. It
@@ -24,7 +24,7 @@ func Summary(ctx context.Context, m *ir.Module) string {
 		if sdy.GlobalType(f.Op) == nil {
 			continue
 		}
-		p, err := cost.Of(ctx, f)
+		p, err := spmd.PriceOf(ctx, f, spmd.Options{})
 		if err != nil {
 			continue
 		}
@@ -34,7 +34,7 @@ func Summary(ctx context.Context, m *ir.Module) string {
 			text.WriteString("  the program has no mesh of several devices; give it one with --mesh and --shard\n")
 			continue
 		}
-		fmt.Fprintf(&text, "  each device receives %s, does %s and holds up to %s\n", Bytes(p.Received), flops(p.Flops), Bytes(float64(p.Memory)))
+		fmt.Fprintf(&text, "  each device receives %s, does %s and holds up to %s\n", cost.FormatBytes(p.Bytes), cost.FormatFlops(p.Flops), cost.FormatBytes(float64(p.Memory)))
 		communicates = communicates || len(p.Transfers) > 0
 	}
 	if communicates {
@@ -67,24 +67,6 @@ func Counted(n int64, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprint(n, " ", noun, "s")
-}
-
-// Bytes returns such text as "1.5 MiB".
-func Bytes(n float64) string { return scaled(n, 1024, "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB") }
-
-func flops(n float64) string {
-	return scaled(n, 1000, "flop", "kflop", "Mflop", "Gflop", "Tflop", "Pflop", "Eflop")
-}
-
-// scaled rounds n to three digits in the largest unit that it fills.
-func scaled(n, step float64, units ...string) string {
-	for ; n >= step && len(units) > 1; units = units[1:] {
-		n /= step
-	}
-	if n >= 100 {
-		return strconv.FormatFloat(math.Round(n), 'g', 6, 64) + " " + units[0]
-	}
-	return strconv.FormatFloat(n, 'g', 3, 64) + " " + units[0]
 }
 
 // printable keeps a name from the input from driving the terminal.

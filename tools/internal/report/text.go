@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/spmd"
 )
 
@@ -21,14 +22,14 @@ func Text(w io.Writer, e *spmd.Explanation, top, width int) error {
 	if len(e.Collectives) == 0 {
 		p.wrap("", title+": no communication")
 	} else {
-		p.wrap("", fmt.Sprintf("%s: %s, %s received per device", title, Counted(int64(len(e.Collectives)), "collective"), Bytes(e.Totals.Bytes)))
+		p.wrap("", fmt.Sprintf("%s: %s, %s received per device", title, Counted(int64(len(e.Collectives)), "collective"), cost.FormatBytes(e.Totals.Bytes)))
 	}
 	p.collectives(e, min(cmp.Or(top, len(e.Collectives)), len(e.Collectives)))
 	p.shares("Received by axis", e.Totals.ByAxes, e.Totals.Bytes)
 	p.shares("Received by cause", e.Totals.ByReason, e.Totals.Bytes)
 	p.heading("Per device")
-	p.wrap("  memory   ", fmt.Sprintf("%s at its peak, against %s unsharded", Bytes(float64(e.Totals.Memory)), Bytes(float64(e.Totals.UnshardedMemory))))
-	p.wrap("  compute  ", flops(e.Totals.Flops))
+	p.wrap("  memory   ", fmt.Sprintf("%s at its peak, against %s unsharded", cost.FormatBytes(float64(e.Totals.Memory)), cost.FormatBytes(float64(e.Totals.UnshardedMemory))))
+	p.wrap("  compute  ", cost.FormatFlops(e.Totals.Flops))
 	p.replicated(e)
 	p.WriteString("\n")
 	for _, note := range e.Notes {
@@ -52,7 +53,7 @@ func (p *page) collectives(e *spmd.Explanation, shown int) {
 		indent := strings.Repeat(" ", len(number))
 		p.WriteString("\n")
 		p.wrap(number, fmt.Sprintf("%s along %s: %s (%s), %s", c.Kind, cmp.Or(strings.Join(c.Axes, "+"), "no axis"),
-			Bytes(c.Bytes), percent(c.Bytes, e.Totals.Bytes), trips(c)))
+			cost.FormatBytes(c.Bytes), percent(c.Bytes, e.Totals.Bytes), trips(c)))
 		p.wrap(indent, c.Op+at(c.Place))
 		p.wrap(indent, c.Cause.Text)
 	}
@@ -62,14 +63,14 @@ func (p *page) collectives(e *spmd.Explanation, shown int) {
 			bytes += c.Bytes
 		}
 		p.WriteString("\n")
-		p.wrap("", fmt.Sprintf("... and %d more, with %s (%s); --top 0 lists them all", len(rest), Bytes(bytes), percent(bytes, e.Totals.Bytes)))
+		p.wrap("", fmt.Sprintf("... and %d more, with %s (%s); --top 0 lists them all", len(rest), cost.FormatBytes(bytes), percent(bytes, e.Totals.Bytes)))
 	}
 }
 
 func trips(c spmd.Collective) string {
-	text := fmt.Sprintf("%.0f trips of %s", c.TripCount, Bytes(c.BytesPerRun))
+	text := fmt.Sprintf("%.0f trips of %s", c.TripCount, cost.FormatBytes(c.BytesPerRun))
 	if !c.TripCountKnown {
-		text = Bytes(c.BytesPerRun) + " on each of an unknown number of trips"
+		text = cost.FormatBytes(c.BytesPerRun) + " on each of an unknown number of trips"
 	} else if c.TripCount == 1 {
 		text = "once"
 	}
@@ -77,7 +78,7 @@ func trips(c spmd.Collective) string {
 		text += ", in a branch"
 	}
 	if c.Conditional && c.Bytes == 0 {
-		text += " that is not the costliest (" + Bytes(c.BytesPerRun) + " if taken)"
+		text += " that is not the costliest (" + cost.FormatBytes(c.BytesPerRun) + " if taken)"
 	}
 	return text
 }
@@ -107,7 +108,7 @@ func (p *page) shares(title string, shares []spmd.Share, total float64) {
 		p.heading(title)
 	}
 	for _, s := range shares {
-		p.wrap(fmt.Sprintf("  %9s %4s  ", Bytes(s.Bytes), percent(s.Bytes, total)), s.Name+", in "+Counted(int64(s.Collectives), "collective"))
+		p.wrap(fmt.Sprintf("  %9s %4s  ", cost.FormatBytes(s.Bytes), percent(s.Bytes, total)), s.Name+", in "+Counted(int64(s.Collectives), "collective"))
 	}
 }
 
@@ -117,7 +118,7 @@ func (p *page) replicated(e *spmd.Explanation) {
 		p.heading("Large tensors left replicated")
 	}
 	for _, r := range e.Replicated[:min(len(e.Replicated), shown)] {
-		p.wrap(fmt.Sprintf("  %9s  ", Bytes(float64(r.Bytes))), r.Tensor+", "+r.Name+at(r.Place))
+		p.wrap(fmt.Sprintf("  %9s  ", cost.FormatBytes(float64(r.Bytes))), r.Tensor+", "+r.Name+at(r.Place))
 	}
 	if len(e.Replicated) > shown {
 		p.wrap("  ", "... and more, which --json and --html list")

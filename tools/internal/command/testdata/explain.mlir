@@ -29,14 +29,16 @@
 // MESH-NEXT: "bytes": 1088
 
 sdy.mesh @mesh = <["x"=4]>
-func.func @main(%a: tensor<8x16xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>} loc("a"))
+func.func @main(%a: tensor<8x16xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>} loc("a"),
+    %b: tensor<8x16xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>})
     -> (tensor<8x16xf32>, tensor<16xf32>, tensor<8x16xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>}) {
   %0 = stablehlo.tanh %a : tensor<8x16xf32> loc("model.py":3:0)
   %1 = sdy.sharding_constraint %0 <@mesh, [{}, {}]> : tensor<8x16xf32> loc("model.py":4:0)
   %zero = stablehlo.constant dense<0.0> : tensor<f32>
-  %2 = stablehlo.reduce(%a init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<8x16xf32>, tensor<f32>) -> tensor<16xf32> loc("model.py":5:0)
+  %2 = stablehlo.reduce(%b init: %zero) applies stablehlo.add across dimensions = [0] : (tensor<8x16xf32>, tensor<f32>) -> tensor<16xf32> loc("model.py":5:0)
   %first = stablehlo.constant dense<0> : tensor<i32>
-  %3:2 = stablehlo.while(%i = %first, %v = %a) : tensor<i32>, tensor<8x16xf32>
+  %3:2 = stablehlo.while(%i = %first, %v = %b) : tensor<i32>, tensor<8x16xf32>
+      attributes {sdy.sharding = #sdy.sharding_per_value<[<@mesh, []>, <@mesh, [{"x"}, {}]>]>}
   cond {
     %n = stablehlo.constant dense<3> : tensor<i32>
     %more = stablehlo.compare LT, %i, %n : (tensor<i32>, tensor<i32>) -> tensor<i1>

@@ -1,0 +1,166 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/route"
+)
+
+// A Total is what one call of a function costs. A loop counts as often as it runs, or once if that
+// is not known. Of several branches, bytes and time count the one that receives the most, and flops the one that computes the most.
+type Total struct {
+	cost.Cost
+	// Collectives are in the order of the program, those of callers first.
+	Collectives []Collective
+}
+
+// A Collective is one StableHLO collective of the per-device program.
+type Collective struct {
+	cost.Transfer
+	Frequency
+	// Copy is the copy that it makes, at the given Step of its route. If it is Original, the collective belongs to Node.
+	Copy CopyID
+	Step route.Step
+	Node graph.NodeID
+	At   int32
+
+	scope graph.ScopeID
+}
+
+// A Frequency says how often something runs in one call of a function.
+type Frequency struct {
+	// Runs multiplies the trip counts of the loops around it, and adds up the calls that
+	// lead to it. Counted leaves out the runs in a branch that receives less than another.
+	Runs, Counted float64
+	// Unbounded is set in a loop whose trip count is unknown, and Conditional in a branch.
+	Unbounded, Conditional bool
+}
+
+func (f Frequency) times(g Frequency) Frequency {
+	return Frequency{f.Runs * g.Runs, f.Counted * g.Counted, f.Unbounded || g.Unbounded, f.Conditional || g.Conditional}
+}
+
+func (f Frequency) plus(g Frequency) Frequency {
+	return Frequency{f.Runs + g.Runs, f.Counted + g.Counted, f.Unbounded || g.Unbounded, f.Conditional || g.Conditional}
+}
+
+// Total prices function f with all that it calls. A recursive call is an error.
+func (p *Plan) Total(f int32) (*Total, error) {
+	order := p.CallersFirst(f)
+	rank := slices.Repeat([]int{-1}, len(p.Funcs))
+	for i, f := range order {
+		if rank[f] = i; p.Funcs[f].Recursive {
+			return nil, p.Funcs[f].Errorf("@%s calls itself, so its cost has no bound; use a loop", p.Funcs[f].SymbolName())
+		}
+	}
+	sums, collectives := p.sumScopes(cost.GridOf(p.Funcs[f].FuncOp))
+	scopes := make([][]graph.ScopeID, len(p.Funcs))
+	for i, s := range p.Scopes {
+		scopes[s.Func] = append(scopes[s.Func], graph.ScopeID(i))
+	}
+	// Inner scopes and callees are summed first, and then outer ones and callers say how often they run.
+	totals, frequencies := make([]cost.Cost, len(p.Funcs)), make([]Frequency, len(p.Scopes))
+	for _, f := range slices.Backward(order) {
+		for _, call := range p.Funcs[f].Calls {
+			sums[call.Scope] = sums[call.Scope].Plus(totals[call.Callee], 1)
+		}
+		totals[f] = p.sumFunction(scopes[f], sums, frequencies)
+	}
+	called := make([]Frequency, len(p.Funcs))
+	called[f] = Frequency{Runs: 1, Counted: 1}
+	for _, f := range order {
+		for _, id := range scopes[f] {
+			outer := called[f]
+			if parent := p.Scopes[id].Parent; parent >= 0 {
+				outer = frequencies[parent]
+			}
+			frequencies[id] = frequencies[id].times(outer)
+		}
+		for _, call := range p.Funcs[f].Calls {
+			called[call.Callee] = called[call.Callee].plus(frequencies[call.Scope])
+		}
+	}
+	rankOf := func(c Collective) int { return rank[p.Scopes[c.scope].Func] }
+	collectives = slices.DeleteFunc(collectives, func(c Collective) bool { return rankOf(c) < 0 })
+	for i := range collectives {
+		collectives[i].Frequency = frequencies[collectives[i].scope]
+	}
+	slices.SortStableFunc(collectives, func(a, b Collective) int { return cmp.Or(cmp.Compare(rankOf(a), rankOf(b)), cmp.Compare(a.At, b.At)) })
+	return &Total{totals[f], collectives}, nil
+}
+
+// sumScopes returns the cost of one run of what each scope holds itself, and all collectives.
+func (p *Plan) sumScopes(grid *cost.Grid) (sums []cost.Cost, collectives []Collective) {
+	sums = make([]cost.Cost, len(p.Scopes))
+	type stepKey struct {
+		route *route.Route
+		step  int
+		t     *ir.TensorType
+	}
+	type priced struct {
+		transfers []cost.Transfer
+		cost.Cost
+	}
+	steps := map[stepKey]priced{}
+	for i, c := range p.Copies {
+		if c.Repeat != nil {
+			sums[c.Scope] = sums[c.Scope].Plus(p.costs.of(c.Repeat), 1)
+			continue
+		}
+		for j, step := range c.Route.Steps {
+			key := stepKey{c.Route, j, p.Values[c.Value].IR.Tensor()}
+			s, ok := steps[key]
+			if !ok {
+				s.transfers = p.Router.Transfers(key.t, step)
+				s.Cost = p.Model.Transfers(s.transfers...)
+				steps[key] = s
+			}
+			sums[c.Scope] = sums[c.Scope].Plus(s.Cost, 1)
+			for _, t := range s.transfers {
+				collectives = append(collectives, Collective{Transfer: t, Copy: CopyID(i), Step: step, Node: p.Uses[c.Cause].Node, At: c.At, scope: c.Scope})
+			}
+		}
+	}
+	for i, s := range p.Choice {
+		n := &p.Nodes[i]
+		if n.Signature == nil || p.Scopes[n.Scope].Kind == graph.Inner {
+			continue
+		}
+		transfers := s.Transfers
+		sums[n.Scope] = sums[n.Scope].Plus(p.costs.node(p.kinds[i], s), 1)
+		if t, ok := grid.Transfer(n.Op, s.Layouts); ok {
+			transfers, sums[n.Scope] = []cost.Transfer{t}, sums[n.Scope].Plus(p.Model.Transfers(t), 1)
+		}
+		for _, t := range transfers {
+			collectives = append(collectives, Collective{Transfer: t, Copy: Original, Node: graph.NodeID(i), At: n.At, scope: n.Scope})
+		}
+	}
+	return sums, collectives
+}
+
+// sumFunction adds the sum of each scope to its parent's, and sets how often it runs for each run of that.
+func (p *Plan) sumFunction(scopes []graph.ScopeID, sums []cost.Cost, frequencies []Frequency) (total cost.Cost) {
+	costliest := map[int32]graph.ScopeID{} // by the position of the branching op
+	for _, id := range slices.Backward(scopes) {
+		s, f := &p.Scopes[id], &frequencies[id]
+		*f = Frequency{Runs: s.Trips, Counted: s.Trips, Unbounded: s.Unbounded, Conditional: s.Kind == graph.Branch}
+		if s.Parent < 0 {
+			total = total.Plus(sums[id], 1)
+			continue
+		}
+		if other, ok := costliest[s.OwnerAt]; s.Kind == graph.Branch && ok {
+			sums[s.Parent] = sums[s.Parent].Plus(sums[other], -1)
+			flops := max(sums[id].Flops, sums[other].Flops)
+			if cmp.Or(cmp.Compare(sums[id].Bytes, sums[other].Bytes), cmp.Compare(sums[id].Seconds(), sums[other].Seconds())) < 0 {
+				id, other = other, id
+			}
+			sums[id].Flops, frequencies[other].Counted = flops, 0
+		}
+		costliest[s.OwnerAt], sums[s.Parent] = id, sums[s.Parent].Plus(sums[id], s.Trips)
+	}
+	return total
+}

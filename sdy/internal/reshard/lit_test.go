@@ -1,9 +1,0 @@
-package reshard_test
-
-import (
-	"testing"
-
-	"github.com/shardwright/shardwright/tools/sdytest"
-)
-
-func TestLit(t *testing.T) { sdytest.Run(t) }
