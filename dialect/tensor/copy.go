@@ -73,6 +73,10 @@ func Copy(dst, src View, shape []int64) {
 	if len(axes) == 0 {
 		axes = append(axes, axis{size: 1})
 	}
+	// A transpose reads along one axis and writes along another. Those two go innermost.
+	if i, last := slices.IndexFunc(axes, func(a axis) bool { return a.src == 1 }), len(axes)-1; i >= 0 && i < last && axes[last].src != 0 {
+		axes[i], axes[last-1] = axes[last-1], axes[i]
+	}
 	to, from := dst.Tensor.data, src.Tensor.data
 	switch dst.Tensor.dtype.Size() {
 	case 1:
@@ -91,16 +95,45 @@ func Copy(dst, src View, shape []int64) {
 func copyAxes[T Element](dst, src []T, to, from int64, axes []axis) {
 	a := axes[0]
 	switch {
+	case len(axes) == 2 && axes[1].src != 1 && axes[1].src != 0 && a.src == 1 && axes[1].dst == 1:
+		transpose(dst, src, to, from, a, axes[1])
 	case len(axes) > 1:
 		for i := range a.size {
 			copyAxes(dst, src, to+i*a.dst, from+i*a.src, axes[1:])
 		}
 	case a.dst == 1 && a.src == 1:
 		copy(dst[to:to+a.size], src[from:from+a.size])
+	case a.dst == 1 && a.src == 0:
+		row, value := dst[to:to+a.size], src[from]
+		for i := range row {
+			row[i] = value
+		}
 	default:
 		for range a.size {
 			dst[to] = src[from]
 			to, from = to+a.dst, from+a.src
+		}
+	}
+}
+
+// transpose copies along an axis that is contiguous in src and one that is so in dst.
+// It goes through a few rows of dst at a time, so that each cache line of src serves several.
+func transpose[T Element](dst, src []T, to, from int64, read, write axis) {
+	const strip = 8
+	for top := int64(0); top < read.size; top += strip {
+		rows, j := min(strip, read.size-top), int64(0)
+		for ; j+4 <= write.size; j += 4 {
+			at := from + top + j*write.src
+			c0, c1, c2, c3 := src[at:][:rows], src[at+write.src:][:rows], src[at+2*write.src:][:rows], src[at+3*write.src:][:rows]
+			for i := range c0 {
+				four := (*[4]T)(dst[to+(top+int64(i))*read.dst+j:])
+				four[0], four[1], four[2], four[3] = c0[i], c1[i], c2[i], c3[i]
+			}
+		}
+		for ; j < write.size; j++ {
+			for i := top; i < top+rows; i++ {
+				dst[to+i*read.dst+j] = src[from+i+j*write.src]
+			}
 		}
 	}
 }

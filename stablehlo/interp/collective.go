@@ -38,7 +38,10 @@ func collective(c *compiler, op ir.Op, name string) action {
 
 // grouped is the action of a collective whose groups must hold every device.
 func (c *compiler) grouped(op ir.Op, withChannel mode, x exchange) action {
-	table, m := c.replicaGroups(op), modeOf(op, withChannel)
+	return everyDevice(c.replicaGroups(op), modeOf(op, withChannel), x)
+}
+
+func everyDevice(table *groupTable, m mode, x exchange) action {
 	return func(d *Device, in, out tensors) {
 		g, ok := table.groupOf(d, m)
 		if !ok {

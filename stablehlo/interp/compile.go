@@ -224,6 +224,8 @@ func (c *compiler) isIdentity(op ir.Op) bool {
 	switch op.Name() {
 	case "stablehlo.tuple", "stablehlo.optimization_barrier", "stablehlo.async_done", "interpreter.probe", "interpreter.print":
 		return true
+	case "stablehlo.convert":
+		return op.Operand(0).Type() == op.Result(0).Type()
 	case "stablehlo.custom_call":
 		target := stablehlo.CustomCallOp{Op: op}.CallTargetName()
 		return isAnnotation(target) && c.opts.CustomCalls[target] == nil &&

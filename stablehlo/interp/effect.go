@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -41,50 +40,6 @@ func effect(c *compiler, op ir.Op, name string) action {
 			out[0], out[1] = d.env.RandomBits(in[0], threefry, StorageOf(bits), bits.Shape())
 		}
 	}
-	return nil
-}
-
-// isAnnotation reports whether a custom call only tells a compiler about its operand.
-func isAnnotation(target string) bool {
-	switch target {
-	case "Sharding", "LayoutConstraint", "annotate_device_placement", "MoveToHost", "MoveToDevice":
-		return true
-	}
-	return false
-}
-
-func (c *compiler) customCall(op stablehlo.CustomCallOp) action {
-	target := op.CallTargetName()
-	if k := c.opts.CustomCalls[target]; k != nil {
-		return c.external(op.Op, k)
-	}
-	if name, ok := strings.CutPrefix(target, "check."); ok {
-		if act := expectationCall(op.Op, name); act != nil {
-			return act
-		}
-	}
-	switch operands, results := op.NumOperands(), op.NumResults(); {
-	case target == "mhlo.topk" && operands == 1 && results == 2:
-		if values := op.Result(0).Tensor(); values != nil && values.Static() && values.Rank() > 0 {
-			return topK(values.Dim(values.Rank() - 1))
-		}
-	case (target == "mhlo.erf" || target == "mhlo.tan") && operands == 1 && results == 1:
-		return elementwise(op.Op, strings.TrimPrefix(target, "mhlo."))
-	case target == "shape_assertion" && operands > 0 && results == 0:
-		return func(_ *Device, in, _ tensors) {
-			if in[0].Int(0) == 0 {
-				kernel.Failf("the shape assertion failed: %v", op.Attr("error_message"))
-			}
-		}
-	case target == "SPMDFullToShardShape" || target == "SPMDShardToFullShape":
-		kernel.Failf("@%s cannot run as it is; import it with sdy-opt --sdy-import-mhlo-shardings first", target)
-	}
-	if c.opts.StandIn != nil {
-		if k := c.opts.StandIn(op.Op); k != nil {
-			return c.external(op.Op, k)
-		}
-	}
-	kernel.Failf("cannot run @%s: the interpreter has no kernel for this custom call; a Go program can give one in interp.Options.CustomCalls", target)
 	return nil
 }
 

@@ -236,10 +236,12 @@ func (c *coverage) conclusive() bool {
 	return c.informative() && !slices.ContainsFunc(c.flow.ops, c.blocks)
 }
 
-// has reports whether s is the status of some untested op.
-func (c *coverage) has(s status) bool {
-	return slices.ContainsFunc(c.untested(), func(op ir.Op) bool { return c.status[op.ID()] == s })
+// needsPrecision reports whether a collective, or a sum that might lack one, moved a compared value too little.
+func (c *coverage) needsPrecision() bool {
+	return slices.ContainsFunc(c.untested(), func(op ir.Op) bool { return c.status[op.ID()] == faint && (isCollective(op) || isSum(op)) })
 }
+
+func (c *coverage) hasIdle() bool { return slices.Contains(c.status, idle) }
 
 func (c *coverage) complete() bool {
 	return c.rounds > 0 && c.informative() && len(c.untested()) == 0 && len(c.unreached()) == 0

@@ -80,6 +80,23 @@ func shareOfFinite[T float32 | float64](values []T) float64 {
 	return float64(finite) / float64(len(values))
 }
 
+// largest returns the greatest finite magnitude in a tensor of real floats.
+func largest(t *tensor.Tensor) float64 {
+	if t.DType() == tensor.Float64 {
+		return largestOf(tensor.Data[float64](t))
+	}
+	return largestOf(tensor.Data[float32](t))
+}
+
+func largestOf[T float32 | float64](values []T) (peak float64) {
+	for _, x := range values {
+		if size := math.Abs(float64(x)); size > peak && isFinite(size) {
+			peak = size
+		}
+	}
+	return peak
+}
+
 // scatter maps a number to one that looks unrelated: the finalizer of SplitMix64.
 func scatter(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9

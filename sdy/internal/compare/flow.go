@@ -259,6 +259,7 @@ type role struct {
 	extents  []int64 // the sizes of the dimensions, or the numbers of branches, that it indexes
 	steers   bool    // it may decide how long a loop runs
 	positive bool    // its own sign decides whether a root or a logarithm is defined
+	decays   bool    // it is scaled, and added to what comes from a sum, as the moments of an optimizer are
 }
 
 // roles returns the role of each argument of the entry function.
@@ -274,7 +275,8 @@ func (f *flow) roles() []role {
 			return passes
 		})
 	}
-	indexing, steering, rooted := map[int64]map[ir.Value]bool{}, map[ir.Value]bool{}, map[ir.Value]bool{}
+	indexing := map[int64]map[ir.Value]bool{}
+	steering, rooted, decaying := map[ir.Value]bool{}, map[ir.Value]bool{}, map[ir.Value]bool{}
 	indexes := func(index ir.Value, extents ...int64) {
 		for _, n := range extents {
 			if indexing[n] == nil {
@@ -306,8 +308,20 @@ func (f *flow) roles() []role {
 			indexes(op.Operand(0), int64(op.NumRegions()))
 		case "while":
 			mark(op.Region(0).Entry().Last().Operands(), steering, func(ir.Value) bool { return true }, func(r *role) { r.steers = true })
+		case "add":
+			for i, v := range op.Operands() {
+				if v.Def().Valid() && v.Def().Name() == "stablehlo.multiply" && f.precision(v) == 0 && f.precision(op.Operand(1-i)) > 0 {
+					mark([]ir.Value{v}, decaying, f.keepsSign, func(r *role) { r.decays = true })
+				}
+			}
 		case "sqrt", "rsqrt", "log":
 			mark(op.Operands(), rooted, f.keepsSign, func(r *role) { r.positive = true })
+		}
+	}
+	summed := map[ir.Value]bool{} // a weight decays too, but must keep its size
+	for _, op := range f.ops {
+		if len(decaying) > 0 && isSum(op) && op.Name() != "stablehlo.custom_call" {
+			mark(op.Operands(), summed, func(ir.Value) bool { return true }, func(r *role) { r.decays = false })
 		}
 	}
 	return roles

@@ -126,13 +126,19 @@ func (j *judge) compare(ctx context.Context, c comparison) (maxError float64, er
 	}
 	typical := cmp.Or(quantile(sizes(want), 0.5), 1)
 	allowed := j.tolerance(c.global, want.DType(), typical)
-	slack := allowed.at(typical)
 	var wrong []int
-	if c.got.Equal(want) {
-		slack = min(slack, unit(want.DType())*typical) // any change at all would have been a difference to explain
-	} else {
+	var used float64
+	if !c.got.Equal(want) {
 		wrong, maxError = exceeding(c.got, want, allowed)
+		share := func(at int) float64 { return distance(c.got, want, at) / allowed.at(magnitude(want, at)) }
+		used = quantile(slices.DeleteFunc(sample(want.Len(), share), math.IsNaN), 1-0.5/float64(j.report.Devices)) // a fault touches a tile or more
+		// Among millions of elements, a few come from sums that are long and cancel. That is not worth a run in f64.
+		if !j.final && len(wrong) < want.Len()>>12 && !slices.ContainsFunc(wrong, func(at int) bool { return !(share(at) < 32) }) {
+			wrong = nil
+		}
 	}
+	// A fault would have added to the difference, so one that is well above what was found is not there, even if it would pass.
+	slack := min(allowed.at(typical), max(min(4*used, 1)*allowed.at(typical), unit(want.DType())*typical))
 	if len(wrong) > 0 && j.final && j.opts.Tolerance == nil && j.pair.globalFlow.precision(c.global) > 0 {
 		var noise float64
 		if wrong, noise, err = j.beyondNoise(ctx, c, wrong); err != nil {
@@ -190,26 +196,27 @@ func (j *judge) tolerance(v ir.Value, dtype tensor.DType, typical float64) *allo
 
 // exceeding lists the elements that differ by more than allowed, and returns the largest finite difference.
 func exceeding(got, want *tensor.Tensor, allowed *allowance) (wrong []int, maxError float64) {
-	note := func(at int, apart, size float64) {
-		if !isFinite(apart) || apart > allowed.at(size) {
+	note := func(at int) {
+		apart := distance(got, want, at)
+		if !isFinite(apart) || apart > allowed.at(magnitude(want, at)) {
 			wrong = append(wrong, at)
 		}
-		if apart > maxError && isFinite(apart) {
-			maxError = apart
+		if isFinite(apart) {
+			maxError = max(maxError, apart)
 		}
 	}
-	if want.DType().Storage() == tensor.Float32 { // as large programs have it
-		theirs := tensor.Data[float32](got)
-		for at, x := range tensor.Data[float32](want) {
-			if y := theirs[at]; x != y && (x == x || y == y) {
-				note(at, math.Abs(float64(x)-float64(y)), math.Abs(float64(x)))
-			}
+	if want.DType().Storage() != tensor.Float32 {
+		for at := range want.Len() {
+			note(at)
 		}
 		return wrong, maxError
 	}
-	for at := range want.Len() {
-		if apart := distance(got, want, at); apart > 0 {
-			note(at, apart, magnitude(want, at))
+	// Large programs run in f32, and nearly all of their elements need no closer look.
+	a, b, theirs := allowed[0], allowed[1], tensor.Data[float32](got)
+	for at, x := range tensor.Data[float32](want) {
+		apart, size := math.Abs(float64(x-theirs[at])), math.Abs(float64(x))
+		if !(apart <= maxError && apart <= a.Absolute+a.Relative*size && apart <= b.Absolute+b.Relative*size) {
+			note(at)
 		}
 	}
 	return wrong, maxError

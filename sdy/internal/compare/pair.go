@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -126,6 +127,13 @@ func (p *pair) after(d *interp.Device, op ir.Op, results []*tensor.Tensor) {
 	for _, t := range results {
 		if t != nil && op.NumRegions() < 2 {
 			work += t.Len()
+		}
+	}
+	if name := op.Name(); name == "stablehlo.dot_general" || name == "stablehlo.dot" {
+		// Factors of m·k and k·n elements take m·n·k products, which vector instructions make cheap.
+		lhs, rhs := op.Operand(0).Tensor(), op.Operand(1).Tensor()
+		if lhs.Static() && rhs.Static() {
+			work += int(math.Sqrt(float64(lhs.NumElements())*float64(rhs.NumElements())*float64(work)) / 64)
 		}
 	}
 	if w.probes != nil && w.probes.measure {

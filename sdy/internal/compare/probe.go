@@ -63,7 +63,9 @@ func (ps *probes) see(s interp.Step) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.ran = true
-	ps.entered[s.Op.Block().ID()].Store(true)
+	if block := s.Op.Block().ID(); block < len(ps.entered) { // and not a comparator that a custom call names
+		ps.entered[block].Store(true)
+	}
 	switch name := strings.TrimPrefix(s.Op.Name(), "stablehlo."); {
 	case name == "if":
 		ps.entered[s.Op.Region(1-int(s.Operands[0].Int(0))).Entry().ID()].Store(true)

@@ -39,7 +39,7 @@ func (c *checker) check(ctx context.Context) error {
 	// again runs a further round, in f64 if the program is small enough or needs it.
 	again := func(s style, outside bool) error {
 		next.round, next.style, next.outside = next.round+1, s, outside
-		if next.precision == single && (c.affords(usualWork) || c.coverage.has(faint)) && c.fits(double) {
+		if next.precision == single && (c.affords(usualWork) || c.coverage.needsPrecision()) && c.fits(double) {
 			next.precision = double
 		}
 		_, err := c.optionalRound(ctx, next)
@@ -56,13 +56,13 @@ func (c *checker) check(ctx context.Context) error {
 			return err
 		}
 	}
-	if next.precision == single && c.coverage.has(faint) && c.fits(double) {
+	if next.precision == single && c.coverage.needsPrecision() && c.fits(double) {
 		if err := again(best, false); err != nil {
 			return err
 		}
 	}
 	for _, s := range c.sampler.furtherStyles(best, c.opts.Tolerance != nil) {
-		worthwhile := !c.coverage.complete() && c.affords(spareWork) || c.coverage.has(idle) && c.affords(usualWork)
+		worthwhile := !c.coverage.complete() && c.affords(spareWork) || c.coverage.hasIdle() && c.affords(usualWork)
 		if c.coverage.conclusive() && (!worthwhile || c.opts.Rounds > 0) {
 			break
 		}

@@ -192,20 +192,23 @@ func drawFloats(t *tensor.Tensor, a *argument, how style, source *rand.PCG) {
 	if within != nil {
 		r = *within
 	} else if rank >= 2 && t.Len() > 0 && how != aboveOne && how != wholeNumbers {
-		// As in initializing a network, large matrices get small elements. Otherwise
+		// As in initializing a network, large tensors get small elements. Otherwise
 		// each product would amplify the last one's rounding, and saturate what follows.
-		scale := min(1, math.Sqrt(8/math.Sqrt(float64(shape[rank-1]*shape[rank-2]))))
+		scale := min(1, math.Sqrt(8/math.Sqrt(float64(t.Len()))))
 		r = Range{r.Low * scale, r.High * scale}
 	}
-	whole, unsigned := within == nil && how == wholeNumbers, within == nil && a.positive && how != negative
+	if within == nil && a.decays && how <= positive { // about as small as a gradient, which it would otherwise hide
+		r = Range{r.Low / 1024, r.High / 1024}
+	}
+	whole := within == nil && how == wholeNumbers
+	if within == nil && a.positive && r.Low < 0 && r.High > 0 {
+		r.Low = r.High / 20
+	}
 	next := func() float64 {
 		u := float64(source.Uint64()<<11>>11) / (1 << 53)
 		x := (1-u)*r.Low + u*r.High
 		if whole {
 			x = math.Floor(x + 0.5)
-		}
-		if unsigned {
-			x = math.Abs(x)
 		}
 		return x
 	}

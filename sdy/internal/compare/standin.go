@@ -143,6 +143,7 @@ func (s *standIns) input(op ir.Op) interp.Kernel {
 // adds nothing. A tile of a or b, or the wrong tile of any factor, gives other values.
 func (s *standIns) call(op ir.Op) interp.Kernel {
 	r, salt, name := cmp.Or(s.rules[keyOf(op)], s.rules[callKey{signature: signature(op)}]), hash(identity(op)), "@"+stablehlo.CustomCallOp{Op: op}.CallTargetName()
+	isLapack := stablehlo.LapackRoutine(name[1:]) != ""
 	return func(d *interp.Device, op ir.Op, operands []*tensor.Tensor) ([]*tensor.Tensor, error) {
 		s.mu.Lock()
 		s.used[name] = true
@@ -159,7 +160,8 @@ func (s *standIns) call(op ir.Op) interp.Kernel {
 			}
 		}
 		for i, t := range results {
-			if t != nil && t.Len() > 0 {
+			// The last result of a LAPACK routine is its status, and 0 is success.
+			if t != nil && t.Len() > 0 && !(isLapack && i == len(results)-1 && t.DType().IsInteger()) {
 				space.fill(d, len(operands)+i, t, inputs, scatter(salt+uint64(i)))
 			}
 		}

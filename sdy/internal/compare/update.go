@@ -53,7 +53,7 @@ func passesOn(op ir.Op) bool {
 	return strings.HasPrefix(op.Name(), "sdy.")
 }
 
-// The updateSizes of a run are the largest mean magnitudes that each update had.
+// The updateSizes of a run say how large each update was: its mean magnitude, and a small part of its largest, as some have long tails.
 type updateSizes struct {
 	*updates
 	mu    sync.Mutex
@@ -69,7 +69,7 @@ func (u *updateSizes) see(s interp.Step) {
 		for _, size := range all {
 			mean += size / float64(len(all))
 		}
-		means = append(means, mean)
+		means = append(means, mean+largest(s.Operands[i])/64)
 	}
 	if len(means) > 0 {
 		u.mu.Lock()

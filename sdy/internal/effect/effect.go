@@ -183,7 +183,8 @@ func Happens(op ir.Op) bool {
 		return send.IsHostTransfer() || len(send.SourceTargetPairs()) == 0 && len(sdy.ManualAxes(op)) == 0
 	case "custom_call":
 		call := stablehlo.CustomCallOp{Op: op}
-		return isCallback(call.CallTargetName()) || call.HasSideEffect() && !isAnnotation(call.CallTargetName())
+		// Even a pure callback should run only once.
+		return stablehlo.IsPythonCallback(call.CallTargetName()) || call.HasSideEffect() && !isAnnotation(call.CallTargetName())
 	}
 	return false
 }
@@ -195,11 +196,6 @@ func isPlaced(op ir.Op) bool {
 	return op.Attrs().Get(sdy.ShardingAttr) != nil && deviceOf(op) != nil && !isCall && sdy.Edges(op) == nil &&
 		(op.NumOperands() > 0 || op.Name() == stablehlo.PartitionIDOp{}.OpName()) && !strings.HasPrefix(op.Name(), "sdy.") &&
 		!slices.ContainsFunc(op.Results(), func(v ir.Value) bool { return v.Tensor() == nil || !v.Tensor().Static() })
-}
-
-// isCallback reports whether a custom call runs Python, which even a pure one should do only once.
-func isCallback(target string) bool {
-	return strings.HasPrefix(target, "xla_") && strings.Contains(target, "_python_") && strings.HasSuffix(target, "_callback")
 }
 
 // IsPartitionedCallback reports whether op calls Python on the tiles of every device.

@@ -4,16 +4,18 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
 const (
+	slack      = 96 << 20 // the garbage that may gather between collections, until that is a small share of the heap
 	firstHeap  = 96 << 20 // most runs end before they have allocated this much
 	largeInput = 1 << 20  // below this, preparing the heap costs more than it saves
 )
 
 // TuneHeap sets up the process for one short run: it puts off the first
 // collection, and prepares memory if one of args names a large file. Later
-// collections keep the usual pace. Setting GOGC turns it off.
+// collections keep the usual pace, or a faster one in a large heap. Setting GOGC turns it off.
 func TuneHeap(args []string) {
 	if os.Getenv("GOGC") != "" {
 		return
@@ -25,5 +27,14 @@ func TuneHeap(args []string) {
 			break
 		}
 	}
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	runtime.AddCleanup(new(*int), setPace, usual)
+}
+
+// setPace runs after each collection. A large heap is tensors or pages of the IR, which
+// hold no pointers. Collecting it often costs next to nothing, and keeps it from doubling.
+func setPace(usual int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(min(usual, max(15, int(100*slack/(live[0].Value.Uint64()+1)))))
+	runtime.AddCleanup(new(*int), setPace, usual)
 }

@@ -1,9 +1,7 @@
 package kernel
 
 import (
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/shardwright/shardwright/dialect/tensor"
 )
@@ -34,84 +32,17 @@ func (k *Env) Dot(lhs, rhs *tensor.Tensor, dims DotDims, dtype tensor.DType) *te
 	acc := accumulator(dtype)
 	out := k.New(acc, slices.Concat(batch, rows, cols)...)
 	if out.Len() > 0 {
-		a := k.Convert(k.Transpose(lhs, slices.Concat(dims.LhsBatching, lhsFree, dims.LhsContracting)), acc)
-		b := k.Convert(k.Transpose(rhs, slices.Concat(dims.RhsBatching, rhsFree, dims.RhsContracting)), acc)
-		m, n, l := tensor.Count(rows), tensor.Count(cols), tensor.Count(depth)
-		for i := range tensor.Count(batch) {
-			k.matmul(acc, span(out, i*m*n, m*n), span(a, i*m*l, m*l), span(b, i*n*l, n*l), int(m), int(n), int(l))
-		}
+		a := asFactor(k.Convert(lhs, acc), dims.LhsBatching, lhsFree, dims.LhsContracting)
+		b := asFactor(k.Convert(rhs, acc), dims.RhsBatching, rhsFree, dims.RhsContracting)
+		k.matmul(destination{out, len(a.rows) * len(b.rows), len(b.rows)}, a, b)
 	}
 	return k.Convert(out, dtype)
 }
 
-// matmul sets the m×n matrix out to a·bᵀ, where both have rows of the given depth.
-func (k *Env) matmul(dtype tensor.DType, out, a, b []byte, m, n, depth int) {
-	switch dtype {
-	case tensor.Int32:
-		multiply(k, as[int32](out), as[int32](a), as[int32](b), m, n, depth)
-	case tensor.Int64:
-		multiply(k, as[int64](out), as[int64](a), as[int64](b), m, n, depth)
-	case tensor.Float32:
-		multiply(k, as[float32](out), as[float32](a), as[float32](b), m, n, depth)
-	case tensor.Float64:
-		multiply(k, as[float64](out), as[float64](a), as[float64](b), m, n, depth)
-	case tensor.Complex64:
-		multiply(k, as[complex64](out), as[complex64](a), as[complex64](b), m, n, depth)
-	default:
-		multiply(k, as[complex128](out), as[complex128](a), as[complex128](b), m, n, depth)
-	}
-	k.Spend(int64(m * n * depth))
-}
-
-// multiply shares the rows of a large product among the processors. No sum is
-// split, so the result does not depend on how many there are.
-func multiply[T number](k *Env, out, a, b []T, m, n, depth int) {
-	const worthSharing = 1 << 20 // products
-	if m*n*depth < worthSharing {
-		multiplyRows(out, a, b, m, n, depth, 0, n)
-		return
-	}
-	// A panel of b stays in the cache while all the rows of a pass it.
-	panel := 3 * max(1<<13/depth, 1)
-	share := int(ceilDiv(int64(m), int64(runtime.GOMAXPROCS(0))))
-	var workers sync.WaitGroup
-	for row := 0; row < m; row += share {
-		workers.Go(func() {
-			for col := 0; col < n && k.Ctx.Err() == nil; col += panel {
-				multiplyRows(out[row*n:], a[row*depth:], b, min(share, m-row), n, depth, col, min(col+panel, n))
-			}
-		})
-	}
-	workers.Wait()
-}
-
-// multiplyRows fills the columns [first, end) of m rows. Blocks of 2×3 sums
-// fill the registers and hide the latency of addition. The conversions keep the
-// compiler from fusing a product with its sum.
-func multiplyRows[T number](out, a, b []T, m, n, depth, first, end int) {
-	for i := 0; i < m; i += 2 {
-		i1 := min(i+1, m-1) // past an edge, the last row or column is computed twice
-		a0, a1 := a[i*depth:][:depth], a[i1*depth:][:depth]
-		for j := first; j < end; j += 3 {
-			j1, j2 := min(j+1, end-1), min(j+2, end-1)
-			out[i*n+j], out[i*n+j1], out[i*n+j2], out[i1*n+j], out[i1*n+j1], out[i1*n+j2] =
-				block(a0, a1, b[j*depth:], b[j1*depth:], b[j2*depth:])
-		}
-	}
-}
-
-func block[T number](a0, a1, b0, b1, b2 []T) (s00, s01, s02, s10, s11, s12 T) {
-	a1, b0, b1, b2 = a1[:len(a0)], b0[:len(a0)], b1[:len(a0)], b2[:len(a0)]
-	for l, x := range a0 {
-		y := a1[l]
-		s00 += T(x * b0[l])
-		s10 += T(y * b0[l])
-		s01 += T(x * b1[l])
-		s11 += T(y * b1[l])
-		s02 += T(x * b2[l])
-		s12 += T(y * b2[l])
-	}
-	return
+func asFactor(t *tensor.Tensor, batch, rows, depth []int64) factor {
+	strides := t.View().Strides
+	along := func(dims []int64) []int { return offsets(Pick(t.Shape(), dims), Pick(strides, dims)) }
+	return factor{t, along(batch), along(rows), along(depth)}
 }
 
 // A Convolution holds the attributes of a convolution. Its layouts are
@@ -127,7 +58,7 @@ type Convolution struct {
 	FeatureGroups, BatchGroups        int64
 }
 
-// Convolve lays the windows of lhs out as rows, a block at a time, and multiplies them by the kernel.
+// Convolve multiplies the windows of lhs, as rows, by the kernel.
 func (k *Env) Convolve(lhs, rhs *tensor.Tensor, c Convolution, dtype tensor.DType) *tensor.Tensor {
 	acc, last := accumulator(dtype), lhs.Rank()-1
 	var reversed []int64
@@ -149,26 +80,13 @@ func (k *Env) Convolve(lhs, rhs *tensor.Tensor, c Convolution, dtype tensor.DTyp
 	})
 	places, window := resized(s.places[:last], 0, batch), rhs.Shape()[1:]
 	out := k.New(acc, append(slices.Clip(places), outputs*groups)...)
-	if depth, rows := tensor.Count(window), tensor.Count(places); out.Len() > 0 && depth > 0 {
-		height := min(rows, max(1<<18/depth, 16))
-		patches, sums := k.New(acc, height, depth), k.New(acc, height, outputs)
-		dst := tensor.View{Tensor: patches, Strides: tensor.Strides(window)}
-		src := tensor.View{Tensor: s.padded, Strides: s.inner[1:]}
-		index := make([]int64, last)
+	if out.Len() > 0 {
+		windows := factor{s.padded, make([]int, groups), offsets(places, s.step), offsets(window, s.inner[1:])}
 		for g := range groups {
-			origin := g%c.BatchGroups*batch*s.step[0] + g%c.FeatureGroups*inputs
-			for row := int64(0); row < rows; row += height {
-				m := min(height, rows-row)
-				for i := range m {
-					dst.Offset, src.Offset = i*depth, origin+offsetOf(index, s.step)
-					tensor.Copy(dst, src, window)
-					advance(index, places)
-				}
-				k.matmul(acc, sums.Bytes(), patches.Bytes(), span(rhs, g*outputs*depth, outputs*depth), int(m), int(outputs), int(depth))
-				into := tensor.View{Tensor: out, Offset: (row*groups + g) * outputs, Strides: []int64{outputs * groups, 1}}
-				tensor.Copy(into, sums.View(), []int64{m, outputs})
-			}
+			windows.batch[g] = int(g%c.BatchGroups*batch*s.step[0] + g%c.FeatureGroups*inputs)
 		}
+		kernels := rhs.Reshape(groups, outputs, tensor.Count(window))
+		k.matmul(destination{out, int(outputs), int(outputs * groups)}, windows, asFactor(kernels, []int64{0}, []int64{1}, []int64{2}))
 	}
 	return k.Convert(k.Transpose(out, inverse(c.Output)), dtype)
 }

@@ -163,9 +163,15 @@ func ringLoop[T number](op string) Loop {
 			}
 		}
 	case "negate":
-		return unary(func(a T) T { return -a })
+		return func(dst, x, _, _ []byte) {
+			out, a, _ := operands[T](dst, x, x)
+			for i := range out {
+				out[i] = -a[i]
+			}
+		}
 	case "square":
-		return unary(func(a T) T { return a * a })
+		multiply := ringLoop[T]("multiply")
+		return func(dst, x, _, _ []byte) { multiply(dst, x, x, nil) }
 	}
 	return nil
 }

@@ -23,7 +23,16 @@ func floatLoop[T float](op string, dtype tensor.DType) Loop {
 	if f, ok := dtype.Format(); ok {
 		round = func(x float64) T { return T(f.Round(x)) }
 	}
-	if f := realFunc(op); f != nil {
+	if f := realFunc(op); op == "sqrt" {
+		return then(vectorized(op, dtype, unary(func(a T) T { return T(f(float64(a))) })), rounding(dtype))
+	} else if f != nil && dtype == dtype.Storage() {
+		return func(dst, x, _, _ []byte) {
+			out := as[T](dst)
+			for i, a := range as[T](x) {
+				out[i] = T(f(float64(a)))
+			}
+		}
+	} else if f != nil {
 		return unary(func(a T) T { return round(f(float64(a))) })
 	}
 	if f := realFunc2(op); f != nil {
@@ -31,9 +40,9 @@ func floatLoop[T float](op string, dtype tensor.DType) Loop {
 	}
 	switch op {
 	case "divide":
-		return then(binary(func(a, b T) T { return a / b }), rounding(dtype))
+		return then(vectorized(op, dtype, binary(func(a, b T) T { return a / b })), rounding(dtype))
 	case "add", "subtract", "multiply", "negate", "square":
-		return then(ringLoop[T](op), rounding(dtype))
+		return then(vectorized(op, dtype, ringLoop[T](op)), rounding(dtype))
 	case "real", "conj":
 		return Copy
 	case "is_finite":
@@ -61,6 +70,31 @@ func floatLoop[T float](op string, dtype tensor.DType) Loop {
 		return binary(keepZeroSign(math.Nextafter))
 	}
 	return orderedLoop[T](op)
+}
+
+// A vectorLoop is a [Loop] of vector instructions on two operands, for a positive multiple of vectorBytes.
+type vectorLoop func(dst, x, y *byte, bytes int)
+
+const vectorBytes = 32
+
+// vectorized has loop take only what is left over by the processor's own loop for op, if it has one.
+func vectorized(op string, dtype tensor.DType, loop Loop) Loop {
+	fast := vectorLoop32(op)
+	if fast == nil || dtype.Storage() != tensor.Float32 {
+		return loop
+	}
+	return func(dst, x, y, _ []byte) {
+		if op == "sqrt" {
+			y = x
+		}
+		n := len(dst) / vectorBytes * vectorBytes
+		if n > 0 {
+			fast(&dst[0], &x[:n][0], &y[:n][0], n)
+		}
+		if n < len(dst) {
+			loop(dst[n:], x[n:], y[n:], nil)
+		}
+	}
 }
 
 // keepZeroSign makes next return its target when both are equal, as C's nextafter does.

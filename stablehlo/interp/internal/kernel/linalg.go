@@ -21,8 +21,8 @@ func (k *Env) widened(t *tensor.Tensor) *tensor.Tensor {
 	return k.Map(Conversion(t.DType(), wide), wide, t)
 }
 
-// flipped swaps the last two dimensions of t if asked to.
-func (k *Env) flipped(t *tensor.Tensor, flip bool) *tensor.Tensor {
+// Flipped swaps the last two dimensions of t if asked to.
+func (k *Env) Flipped(t *tensor.Tensor, flip bool) *tensor.Tensor {
 	if !flip {
 		return t
 	}
@@ -35,7 +35,7 @@ func (k *Env) flipped(t *tensor.Tensor, flip bool) *tensor.Tensor {
 func (k *Env) Cholesky(a *tensor.Tensor, lower bool) *tensor.Tensor {
 	n := a.Shape()[a.Rank()-1]
 	SameShape(a.Shape()[a.Rank()-2:], []int64{n, n})
-	l := k.widened(k.flipped(a, !lower))
+	l := k.widened(k.Flipped(a, !lower))
 	for at := int64(0); at < int64(l.Len()); at += n * n {
 		if m := span(l, at, n*n); a.DType().IsComplex() {
 			cholesky(k, as[complex128](m), int(n), cmplx.Conj, func(z complex128) complex128 { return complex(positiveRoot(real(z)), 0) })
@@ -43,7 +43,7 @@ func (k *Env) Cholesky(a *tensor.Tensor, lower bool) *tensor.Tensor {
 			cholesky(k, as[float64](m), int(n), func(x float64) float64 { return x }, positiveRoot)
 		}
 	}
-	return k.Convert(k.flipped(l, !lower), a.DType())
+	return k.Convert(k.Flipped(l, !lower), a.DType())
 }
 
 func positiveRoot(x float64) float64 {
@@ -86,7 +86,7 @@ type Solve struct{ LeftSide, Lower, UnitDiagonal, Transpose, Conjugate bool }
 func (k *Env) TriangularSolve(a, b *tensor.Tensor, s Solve) *tensor.Tensor {
 	// x·a = b is aᵀ·xᵀ = bᵀ.
 	flip := s.Transpose == s.LeftSide
-	a, x := k.widened(k.flipped(a, flip)), k.widened(k.flipped(b, !s.LeftSide))
+	a, x := k.widened(k.Flipped(a, flip)), k.widened(k.Flipped(b, !s.LeftSide))
 	if s.Conjugate {
 		a = k.Apply("conj", a)
 	}
@@ -101,7 +101,7 @@ func (k *Env) TriangularSolve(a, b *tensor.Tensor, s Solve) *tensor.Tensor {
 			substitute(k, as[float64](m), as[float64](rhs), int(n), s.Lower != flip, s.UnitDiagonal)
 		}
 	}
-	return k.Convert(k.flipped(x, !s.LeftSide), b.DType())
+	return k.Convert(k.Flipped(x, !s.LeftSide), b.DType())
 }
 
 func substitute[T float64 | complex128](k *Env, a, x []T, n int, lower, unit bool) {

@@ -135,6 +135,9 @@ func (s sliding) take(dst *tensor.Tensor, index []int64) {
 
 // ReduceWindow folds each window, in index order. Padding holds the initial values.
 func (k *Env) ReduceWindow(inputs, inits []*tensor.Tensor, w Window, body Body) []*tensor.Tensor {
+	if dim, reverse, ok := w.running(inputs[0].Shape()); ok && k.absorbs(inits, body) {
+		return k.runningFold(inputs, inits, dim, reverse, body)
+	}
 	slides := make([]sliding, len(inputs))
 	accs := each(inputs, func(i int, t *tensor.Tensor) *tensor.Tensor {
 		slides[i] = k.slide(t, inits[i], w)
@@ -153,6 +156,55 @@ func (k *Env) ReduceWindow(inputs, inits []*tensor.Tensor, w Window, body Body) 
 		advance(index, w.Size)
 	}
 	return accs
+}
+
+// running reports whether w covers, along one long dimension, all up to each element or, in reverse, all from it on.
+func (w Window) running(shape []int64) (dim int64, reverse, ok bool) {
+	const long = 32
+	for d, size := range shape {
+		reach, pad := w.Size[d]-1, w.Padding[d]
+		switch {
+		case w.Strides[d] != 1 || w.BaseDilations[d] != 1 || w.Dilations[d] != 1 || size == 0:
+			return 0, false, false
+		case reach == 0 && pad == [2]int64{}:
+		case !ok && size > long && reach >= size-1 && (pad == [2]int64{reach, 0} || pad == [2]int64{0, reach}):
+			dim, reverse, ok = int64(d), pad[0] == 0, true
+		default:
+			return 0, false, false
+		}
+	}
+	return dim, reverse, ok
+}
+
+// absorbs reports whether folding the initial values into themselves changes nothing, so that the amount of padding does not matter.
+func (k *Env) absorbs(inits []*tensor.Tensor, body Body) bool {
+	accs := each(inits, func(_ int, init *tensor.Tensor) *tensor.Tensor { return k.Clone(init) })
+	k.folder(body, accs).fold(0, inits, 0, 1)
+	return slices.EqualFunc(accs, inits, (*tensor.Tensor).Equal)
+}
+
+// runningFold is ReduceWindow for a running window, in linear time: each result
+// takes one step from its neighbour. In reverse, that groups the elements from the right.
+func (k *Env) runningFold(inputs, inits []*tensor.Tensor, dim int64, reverse bool, body Body) []*tensor.Tensor {
+	perm := append([]int64{dim}, Others(inputs[0].Rank(), []int64{dim})...)
+	rows := each(inputs, func(_ int, t *tensor.Tensor) *tensor.Tensor { return k.Transpose(t, perm) })
+	outs := each(inits, func(_ int, init *tensor.Tensor) *tensor.Tensor { return k.Full(init, rows[0].Shape()) })
+	f, end := k.folder(body, outs), int64(rows[0].Len())
+	n := end / rows[0].Shape()[0]
+	if reverse {
+		f.fold(0, rows, 0, end)
+		for at := end - 2*n; at >= 0; at -= n {
+			f.fold(at, outs, at+n, n)
+		}
+	} else {
+		for at := int64(0); at < end; at += n {
+			for i := 0; at > 0 && i < len(outs); i++ {
+				copy(span(outs[i], at, n), span(outs[i], at-n, n))
+			}
+			f.fold(at, rows, at, n)
+		}
+	}
+	return each(outs, func(_ int, t *tensor.Tensor) *tensor.Tensor { return k.Transpose(t, inverse(perm)) })
 }
 
 // SelectAndScatter picks an element of each window of t with choose, never one

@@ -51,7 +51,16 @@ func resized(shape []int64, dim, size int64) []int64 {
 // collect copies a view into a tensor of its own.
 func (k *Env) collect(v tensor.View, shape []int64) *tensor.Tensor {
 	out := k.blank(v.Tensor.DType(), shape...)
-	tensor.Copy(out.View(), v, shape)
+	dim := slices.IndexFunc(shape, func(size int64) bool { return size > 1 })
+	if out.Len() < 1<<18 {
+		tensor.Copy(out.View(), v, shape)
+		return out
+	}
+	strides := tensor.Strides(shape)
+	inParallel(shape[dim], max(1<<17/strides[dim], 1), func(first, end int64) {
+		from := tensor.View{Tensor: v.Tensor, Offset: v.Offset + first*v.Strides[dim], Strides: v.Strides}
+		tensor.Copy(tensor.View{Tensor: out, Offset: first * strides[dim], Strides: strides}, from, resized(shape, int64(dim), end-first))
+	})
 	return out
 }
 
@@ -253,4 +262,21 @@ func (k *Env) Pad(t, value *tensor.Tensor, low, high, interior []int64) *tensor.
 	}
 	tensor.Copy(dst, src, kept)
 	return out
+}
+
+// CopyRows copies n rows of src, from one on, to those of dst from another on. It
+// leaves out the rows that either lacks, and returns how many it has copied.
+func CopyRows(dst, src *tensor.Tensor, to, from, n int64) int64 {
+	if dst.DType() != src.DType() || min(dst.Rank(), src.Rank()) == 0 {
+		Failf("a %s cannot take the rows of a %s", dst.TypeString(), src.TypeString())
+	}
+	SameShape(dst.Shape()[1:], src.Shape()[1:])
+	const far = 1 << 60
+	to, from, n = min(max(to, -far), far), min(max(from, -far), far), min(n, far)
+	first, end, width := max(0, -to, -from), min(n, dst.Shape()[0]-to, src.Shape()[0]-from), tensor.Count(dst.Shape()[1:])
+	if first >= end {
+		return 0
+	}
+	copy(span(dst, (to+first)*width, (end-first)*width), span(src, (from+first)*width, (end-first)*width))
+	return end - first
 }

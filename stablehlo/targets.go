@@ -23,3 +23,8 @@ func LapackRoutine(target string) string {
 	}
 	return routine
 }
+
+// IsPythonCallback reports whether a custom call runs Python on the host.
+func IsPythonCallback(target string) bool {
+	return strings.HasPrefix(target, "xla_") && strings.Contains(target, "_python_") && strings.HasSuffix(target, "_callback")
+}
