@@ -188,7 +188,7 @@ func (j *judge) tolerance(v ir.Value, dtype tensor.DType, typical float64) *allo
 		relative = min(math.Ldexp(1, 2-bits), 0.25)
 	}
 	a := &allowance{{relative, relative * typical}, {relative, relative * typical}}
-	if update, ok := j.updates.sizeOf(v); ok {
+	if update, ok := j.updates.sizeOf(v); ok && j.trial.style != large && j.trial.style != huge { // which saturate, and leave only noise to add
 		a[1] = Tolerance{2 * unit(dtype), 4*relative*update + unit(dtype)*typical/8}
 	}
 	return a

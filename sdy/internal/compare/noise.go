@@ -15,8 +15,12 @@ import (
 // place. Where that alone moves a value, as in a sum that cancels or an
 // ill-conditioned solve, another order of summation does too.
 func (j *judge) beyondNoise(ctx context.Context, c comparison, wrong []int) (left []int, allowed float64, err error) {
-	const runs, margin = 5, 6
-	want := c.want(j.want)
+	const runs = 5
+	want, margin := c.want(j.want), 6.0
+	wide := !want.DType().IsInteger() && j.pair.globalFlow.precision(c.global) > 24
+	if wide { // a fault is many orders of magnitude above the noise, so there is room for a poor estimate
+		margin = 1000
+	}
 	var nearby []*tensor.Tensor
 	var peak, worst float64
 	for _, at := range wrong {
@@ -36,7 +40,7 @@ func (j *judge) beyondNoise(ctx context.Context, c comparison, wrong []int) (lef
 		for at := range want.Len() {
 			peak = max(peak, distance(t, want, at))
 		}
-		if worst > 1e4*peak && (n > 0 || peak > 0) && !j.affords(spareWork) { // more runs would not close the gap
+		if worst > 1e3*margin*peak && (n > 0 || peak > 0) && !j.affords(spareWork) { // more runs would not close the gap
 			return wrong, 0, nil
 		}
 	}
@@ -54,7 +58,7 @@ func (j *judge) beyondNoise(ctx context.Context, c comparison, wrong []int) (lef
 	allow := func(bound func(at int) float64) {
 		wrong = slices.DeleteFunc(wrong, func(at int) bool {
 			apart := distance(c.got, want, at)
-			fits := apart <= margin*bound(at)
+			fits := apart <= max(6*bound(at), min(margin*bound(at), 1e-4*magnitude(want, at)))
 			if fits {
 				allowed = max(allowed, apart)
 			}
@@ -64,7 +68,7 @@ func (j *judge) beyondNoise(ctx context.Context, c comparison, wrong []int) (lef
 	// One element's noise is a rough estimate, so the tensor's typical noise is a floor under it.
 	floor := quantile(slices.DeleteFunc(sample(want.Len(), noise), func(x float64) bool { return !isFinite(x) }), 0.5)
 	allow(func(at int) float64 { return max(noise(at), floor) })
-	if len(wrong) <= want.Len()/100 && isFinite(peak) {
+	if len(wrong) <= want.Len()/100 && isFinite(peak) || wide && peak < 1e-10*quantile(sizes(want), 0.5) {
 		// Rounding also tips a few elements over an edge, such as a ReLU's, and other ones in each run.
 		allow(func(int) float64 { return peak })
 	}

@@ -122,6 +122,7 @@ func (c *checker) round(ctx context.Context, t trial) (finite float64, err error
 	}
 	first := j.mismatch
 	if first != nil && appeal { // rounding may have made the difference
+		c.coverage.findZeros(t, j.probes)
 		if j, err = c.judge(ctx, wider, true); err != nil {
 			return 0, err
 		}
