@@ -67,7 +67,15 @@ func (j *job) partition(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) inferAndPlan(ctx context.Context) (p *plan.Plan, err error) {
+func (j *job) inferAndPlan(ctx context.Context) (*plan.Plan, error) {
+	g, err := j.inferGraph(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return j.plan(ctx, g)
+}
+
+func (j *job) inferGraph(ctx context.Context) (g *graph.Graph, err error) {
 	if sdy.IsPerDevice(j.m.Op()) {
 		return nil, j.m.Errorf(j.m.Op().Loc(), "the module is already the program of one device; partition the program on global tensors instead")
 	}
@@ -84,7 +92,7 @@ func (j *job) inferAndPlan(ctx context.Context) (p *plan.Plan, err error) {
 		return nil, err
 	}
 	j.effects.TileCallbacks()
-	return j.plan(ctx)
+	return j.graph(ctx)
 }
 
 // infer leaves every sharding closed.
@@ -104,12 +112,12 @@ func (j *job) infer(ctx context.Context) error {
 	return propagate.Run(ctx, j.m, propagate.Options{Rules: j.rules, KeepWritten: true, ReconcileGroups: j.ReconcileGroups, Provenance: j.provenance})
 }
 
-func (j *job) plan(ctx context.Context) (*plan.Plan, error) {
+func (j *job) graph(ctx context.Context) (*graph.Graph, error) {
+	return graph.Build(ctx, j.m.Op(), j.rules, graph.Options{Written: j.written, NoGroups: j.NoHaloExchange})
+}
+
+func (j *job) plan(ctx context.Context, g *graph.Graph) (*plan.Plan, error) {
 	opts, err := j.planOptions()
-	if err != nil {
-		return nil, err
-	}
-	g, err := graph.Build(ctx, j.m.Op(), j.rules, graph.Options{Written: j.written, NoGroups: j.NoHaloExchange})
 	if err != nil {
 		return nil, err
 	}

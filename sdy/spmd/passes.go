@@ -28,7 +28,11 @@ func Passes(rules rule.Set) []pass.Pass {
 	}
 	applied := func(depth apply.Depth) func(context.Context, *job) error {
 		return func(ctx context.Context, j *job) error {
-			p, err := j.plan(ctx)
+			g, err := j.graph(ctx)
+			if err != nil {
+				return err
+			}
+			p, err := j.plan(ctx, g)
 			if err != nil {
 				return err
 			}

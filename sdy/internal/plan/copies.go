@@ -20,8 +20,9 @@ type placer struct {
 	plan *Plan
 	// extra has the demands of the ops that are run again, by their operand.
 	extra    map[graph.ValueID][]demand
-	demands  []demand  // scratch
-	versions []version // scratch
+	demands  []demand   // scratch
+	versions []version  // scratch
+	servings [2]serving // scratch
 }
 
 // A demand is a need of a value in a layout.
@@ -53,13 +54,14 @@ func (p *planner) place(choice []*rule.Strategy, shared func(graph.ValueID) *lay
 	plan := &Plan{Graph: p.Graph, Router: p.router, Model: p.costs.model, Choice: choice, costs: p.costs, kinds: p.kinds}
 	plan.Sources = slices.Repeat([]CopyID{Original}, len(p.Uses))
 	pl := placer{planner: p, plan: plan, extra: map[graph.ValueID][]demand{}}
+	plan.Copies = make([]Copy, 0, len(p.Values)/16)
 	var blocks []int // where the copies of each value start
 	for i := range slices.Backward(p.Values) {
 		v := graph.ValueID(i)
 		if demands := pl.demandsOn(v); demands != nil {
-			best := pl.serve(v, demands, plan.LayoutOf(v))
+			best := pl.serve(&pl.servings[0], v, demands, plan.LayoutOf(v))
 			if shared != nil && len(demands) > 1 && shared(v) != plan.LayoutOf(v) {
-				if other := pl.serve(v, demands, shared(v)); other.price < best.price {
+				if other := pl.serve(&pl.servings[1], v, demands, shared(v)); other.price < best.price {
 					best = other
 				}
 			}
@@ -108,7 +110,12 @@ func (pl *placer) demandsOn(v graph.ValueID) []demand {
 			pl.plan.Choice[node] = cmp.Or(pl.yielding(k, l), pl.plan.Choice[node])
 		}
 	}
-	own, extra := pl.plan.LayoutOf(v), pl.extra[v]
+	var extra []demand
+	own := pl.plan.LayoutOf(v)
+	if len(pl.extra) > 0 {
+		extra = pl.extra[v]
+		delete(pl.extra, v)
+	}
 	if len(extra) == 0 && !slices.ContainsFunc(uses, func(u graph.UseID) bool { return pl.plan.Needs(u) != own }) {
 		return nil
 	}
@@ -125,15 +132,16 @@ func (pl *placer) demandsOn(v graph.ValueID) []demand {
 }
 
 // serve meets the demands on v. It makes v in the layout shared before any other.
-func (pl *placer) serve(v graph.ValueID, demands []demand, shared *layout.Layout) serving {
-	s, own := serving{sources: make([]CopyID, len(demands))}, pl.plan.LayoutOf(v)
+func (pl *placer) serve(s *serving, v graph.ValueID, demands []demand, shared *layout.Layout) *serving {
+	own := pl.plan.LayoutOf(v)
+	s.copies, s.sources, s.price = s.copies[:0], slices.Grow(s.sources[:0], len(demands))[:len(demands)], 0
 	pl.versions = append(pl.versions[:0], version{Original, own, pl.Values[v].Scope, 0})
 	for i, d := range demands {
 		pl.versions = slices.DeleteFunc(pl.versions, func(at version) bool { return at.copy != Original && !pl.Contains(at.scope, d.Scope) })
 		if d.layout != own && !slices.ContainsFunc(pl.versions, func(at version) bool { return at.layout == shared }) {
-			pl.obtain(&s, v, demand{d.Point, shared, d.use, d.copy})
+			pl.obtain(s, v, demand{d.Point, shared, d.use, d.copy})
 		}
-		s.sources[i] = pl.obtain(&s, v, d)
+		s.sources[i] = pl.obtain(s, v, d)
 	}
 	return s
 }
@@ -306,7 +314,7 @@ func (p *planner) allowHoists() {
 }
 
 // commit adds the copies of a serving to the plan.
-func (pl *placer) commit(v graph.ValueID, demands []demand, s serving) {
+func (pl *placer) commit(v graph.ValueID, demands []demand, s *serving) {
 	plan, value, first := pl.plan, &pl.Values[v], CopyID(len(pl.plan.Copies))
 	global := func(id CopyID) CopyID {
 		if id == Original {

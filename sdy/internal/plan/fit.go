@@ -28,6 +28,9 @@ func (pr *problem) fit(best *Plan) (*Plan, error) {
 			}
 		}
 		plan := pr.plan()
+		if plan == nil {
+			return false, nil
+		}
 		memory, plan.Bound = plan.Memory(-1), bound
 		if fits = memory.Peak <= pr.Memory; least > pr.Memory && memory.Peak < least || fits && plan.Price < best.Price {
 			best, least = plan, memory.Peak

@@ -1,10 +1,12 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
 
+	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/layout"
@@ -16,7 +18,8 @@ import (
 // Nodes start in one class if they are of one kind and run equally often. Each round then parts those
 // whose neighbours are in different classes. After k rounds a class has the nodes whose surroundings are
 // alike for k steps, so the 80 query projections of a model stay together, apart from its 80 output projections.
-// Any classes give a valid plan at an exact price; they only limit which plans can be found.
+// Any classes give a valid plan; they only limit which plans can be found. If no two layers have the
+// same sizes, there are too many kinds, and those that differ only in their sizes start in one class too.
 type problem struct {
 	*planner
 	classes []class
@@ -24,13 +27,14 @@ type problem struct {
 	flows   []flow
 	flowOf  []int32 // by value; -1 if no choice can make it move
 	moves   []move  // those made so far, by ID
+	numAxes int
+	opened  bool // the opening moves are made
 	bound   float64
 }
 
 type class struct {
-	*kind
-	node    graph.NodeID // the first of them
-	runs    float64      // of all together
+	*kind           // of the first of them
+	runs    float64 // of all together
 	free    []graph.MeshAxis
 	current *rule.Strategy
 }
@@ -60,34 +64,98 @@ func mix(h, v uint64) uint64 {
 	return h ^ h>>29
 }
 
+func (p *planner) maxClasses() int {
+	if p.thorough() {
+		return thoroughClasses
+	}
+	return quickClasses
+}
+
+// families returns a number for each kind: its own, or if there are too many, that of the first which differs only in its sizes.
+func (p *planner) families() []int32 {
+	count := slices.MaxFunc(p.kinds, func(a, b *kind) int { return cmp.Compare(a.id, b.id) }).id + 1
+	families, known := slices.Repeat([]int32{-1}, int(count)), map[string]int32{}
+	var key []byte
+	devices := max(p.Layouts.EveryDevice().NumDevices(), 1)
+	for _, k := range p.kinds {
+		if families[k.id] >= 0 {
+			continue
+		} else if families[k.id] = k.id; int(count) <= p.maxClasses() {
+			continue
+		}
+		key = k.appendShape(key[:0], devices)
+		if first, ok := known[string(key)]; ok {
+			families[k.id] = first
+		} else {
+			known[string(key)] = k.id
+		}
+	}
+	return families
+}
+
+// appendShape appends all that decides which layouts a node of kind k can have on so many devices.
+func (k *kind) appendShape(key []byte, devices int64) []byte {
+	add := func(values ...int) {
+		for _, v := range values {
+			key = binary.AppendVarint(key, int64(v))
+		}
+	}
+	add(k.op.Kind(), k.operands, len(k.types), int(bit(k.fixed)+2*bit(k.repeated)+4*bit(k.exact)+8*bit(k.capped)+16*bit(k.zeros)))
+	if k.pattern != nil {
+		add(-2, k.pattern.ID())
+	}
+	for t, typ := range k.types {
+		if tensor, ok := typ.(*ir.TensorType); ok {
+			add(tensor.Rank(), tensor.Elem().ID())
+		}
+		add(-1, k.hints[t].ID(), k.start.Layouts[t].ID())
+	}
+	for _, space := range k.spaces {
+		for f := range space.NumFactors() {
+			factor := space.Factor(f)
+			add(int(factor.Kind), int(bit(factor.Positional)), int(min(factor.Size, minUneven*devices)), int(factor.Size%devices))
+		}
+		for t := range k.types {
+			for _, factors := range space.Dims(t) {
+				add(len(factors))
+				add(factors...)
+			}
+		}
+	}
+	if k.signature != nil {
+		for _, way := range k.signature.Deferrals(k.op, sdy.Sum) {
+			add(way.First, way.End, int(bit(way.Rounds)))
+		}
+	}
+	return key
+}
+
 func (p *planner) fold() *problem {
 	pr := &problem{planner: p, classOf: make([]int32, len(p.Nodes))}
-	free, colors := p.freeAxes(), make([]uint64, len(p.Nodes))
-	// A node's class implies its kind and its free axes, whatever the colors.
-	type key struct {
-		kind, free int32
-		color      uint64
-	}
-	keyOf := func(n int) key {
-		if k, scope := p.kinds[n], p.Nodes[n].Scope; !k.fixed {
-			return key{k.id, free.of[scope], colors[n]}
-		}
-		return key{kind: p.kinds[n].id}
-	}
+	free, families, colors := p.freeAxes(), p.families(), make([]uint64, len(p.Nodes))
 	for n, k := range p.kinds {
-		if colors[n] = mix(1, uint64(k.id)); !k.fixed {
+		if colors[n] = mix(1, uint64(families[k.id])); !k.fixed {
 			colors[n] = mix(colors[n], math.Float64bits(p.Scopes[p.Nodes[n].Scope].Runs))
 		}
 	}
 	p.refine(colors)
+	// A node's class implies its family and its free axes, whatever the colors.
+	type key struct {
+		family, free int32
+		color        uint64
+	}
 	index := map[key]int32{}
 	for n, k := range p.kinds {
-		c, ok := index[keyOf(n)]
+		key := key{family: families[k.id]}
+		if !k.fixed {
+			key.free, key.color = free.of[p.Nodes[n].Scope], colors[n]
+		}
+		c, ok := index[key]
 		if !ok {
-			c, index[keyOf(n)] = int32(len(pr.classes)), int32(len(pr.classes))
-			pr.classes = append(pr.classes, class{kind: k, node: graph.NodeID(n), current: k.start})
+			c, index[key] = int32(len(pr.classes)), int32(len(pr.classes))
+			pr.classes = append(pr.classes, class{kind: k, current: k.start})
 			if !k.fixed {
-				pr.classes[c].free = free.lists[keyOf(n).free]
+				pr.classes[c].free = free.lists[key.free]
 			}
 		}
 		pr.classOf[n] = c
@@ -114,34 +182,42 @@ func (pr *problem) tie(ports []graph.NodeID) {
 	}
 }
 
-// refine mixes into each node's color those of its neighbours, round after round.
+// refine mixes into each node's color those of its neighbours, round after round. A fixed node tells them nothing of each other.
 func (p *planner) refine(colors []uint64) {
-	limit := quickClasses
-	if p.thorough() {
-		limit = thoroughClasses
+	type wire struct{ from, to, tensors int32 }
+	wires, fixed := make([]wire, len(p.Uses)), make([]bool, len(colors))
+	for i := range p.Uses {
+		u := &p.Uses[i]
+		v := &p.Values[u.Value]
+		wires[i] = wire{int32(v.Node), int32(u.Node), v.Tensor<<16 ^ u.Tensor}
 	}
-	next, seen, count := make([]uint64, len(colors)), map[uint64]struct{}{}, 0
+	for n, k := range p.kinds {
+		fixed[n] = k.fixed
+	}
+	// Colors are counted by the bits of a table that they set, which falls short by a few in a hundred.
+	const tableBits = 1 << 17
+	next, count := make([]uint64, len(colors)), 0
 	for round := range maxRounds {
 		clear(next)
-		for i := range p.Uses {
-			u := &p.Uses[i]
-			v := &p.Values[u.Value]
-			wire := uint64(v.Tensor)<<32 | uint64(u.Tensor)
-			next[u.Node] += mix(mix(colors[v.Node], wire), 1)
-			next[v.Node] += mix(mix(colors[u.Node], wire), 2)
+		for _, w := range wires {
+			next[w.to] += mix(colors[w.from], uint64(w.tensors))
+			next[w.from] += mix(colors[w.to], ^uint64(w.tensors))
 		}
-		clear(seen)
-		for n, k := range p.kinds {
-			if k.fixed { // it tells its neighbours nothing of each other
-				next[n] = colors[n]
-			} else if next[n] = mix(colors[n], next[n]); len(seen) <= limit {
-				seen[next[n]] = struct{}{}
+		var table [tableBits / 64]uint64
+		seen := 0
+		for n, color := range colors {
+			if !fixed[n] {
+				color = mix(color, next[n])
+				word, shift := &table[color%tableBits/64], color%64
+				seen += int(^*word >> shift & 1)
+				*word |= 1 << shift
 			}
+			next[n] = color
 		}
-		if len(seen) > limit && round > 0 || len(seen) == count {
+		if seen > p.maxClasses() && round > 0 || seen <= count && round > 1 {
 			return
 		}
-		count = len(seen)
+		count = seen
 		copy(colors, next)
 	}
 }
@@ -173,25 +249,29 @@ func (p *planner) freeAxes() freeLists {
 
 func (pr *problem) findFlows() {
 	pr.flowOf = make([]int32, len(pr.Values))
-	index := map[string]int32{}
-	var key []byte
+	// If two hashes clashed, a flow would be priced by the wrong users, and its layouts would still suit it.
+	type key struct {
+		class, tensor, uses int32
+		hash                uint32
+	}
+	index := map[key]int32{}
 	for i := range pr.Values {
 		v, uses := &pr.Values[i], pr.UsesOf(graph.ValueID(i))
 		pr.flowOf[i] = -1
-		key = binary.AppendUvarint(binary.AppendUvarint(key[:0], uint64(pr.classOf[v.Node])), uint64(v.Tensor))
-		free, k := false, pr.kinds[v.Node]
+		k, hash, free := pr.kinds[v.Node], uint64(0), false
 		for _, id := range uses {
 			u := &pr.Uses[id]
-			key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(pr.classOf[u.Node])), uint64(u.Tensor)<<2|bit(pr.hoists[id])<<1|bit(pr.mayGain(id)))
+			hash = mix(hash+uint64(pr.classOf[u.Node]), uint64(u.Tensor)<<34|bit(pr.hoists[id])<<33|bit(pr.mayGain(id))<<32)
 			free = free || !pr.kinds[u.Node].fixed
 		}
-		if v.IR.Tensor() == nil || k.fixed && !free {
+		if k.fixed && !free || v.IR.Tensor() == nil {
 			continue
 		}
-		f, ok := index[string(key)]
+		key := key{pr.classOf[v.Node], v.Tensor, int32(len(uses)), uint32(hash >> 32)}
+		f, ok := index[key]
 		if !ok {
-			f, index[string(key)] = int32(len(pr.flows)), int32(len(pr.flows))
-			pr.flows = append(pr.flows, flow{value: graph.ValueID(i), shared: k.start.Layouts[v.Tensor]})
+			f, index[key] = int32(len(pr.flows)), int32(len(pr.flows))
+			pr.flows = append(pr.flows, flow{value: graph.ValueID(i), shared: pr.classes[key.class].current.Layouts[v.Tensor]})
 		}
 		pr.flowOf[i] = f
 	}
@@ -211,7 +291,7 @@ func bit(v bool) uint64 {
 func (p *planner) mayGain(id graph.UseID) bool {
 	u := &p.Uses[id]
 	k, n, v := p.kinds[u.Node], &p.Nodes[u.Node], &p.Values[u.Value]
-	if k.fixed || len(k.asked) > 0 || p.kinds[v.Node].repeated && rule.IsZero(v.IR) {
+	if k.fixed || len(k.asked) > 0 || p.kinds[v.Node].zeros {
 		return true
 	} else if n.Role != graph.Carry || u.Op != n.Op {
 		return false

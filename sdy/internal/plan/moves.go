@@ -22,6 +22,7 @@ type dealing struct {
 	kept    []sdy.Axis
 	way     rule.Deferral
 	by      sdy.Reduction
+	ordered bool             // as in move
 	layouts []*layout.Layout // scratch
 }
 
@@ -90,7 +91,7 @@ func (p *planner) strategy(k *kind, layouts []*layout.Layout) *rule.Strategy {
 	l, t := layouts[0], k.types[0].(*ir.TensorType)
 	if l.Holds(t) != nil || k.exact && !l.Divides(t) || len(l.Partial()) > 0 && (k.exact || !halo.Plain(t.Elem())) {
 		return nil
-	} else if k.capped && cost.TileBytes(t, l) > cost.TileBytes(t, k.hints[0]) {
+	} else if !matches(l, k.pattern) || k.capped && cost.TileBytes(t, l) > cost.TileBytes(t, k.hints[0]) {
 		return nil
 	}
 	return p.portStrategy(l)
@@ -119,6 +120,8 @@ type move struct {
 	id   int
 	mesh *sdy.Mesh
 	axes []sdy.Axis
+	// ordered keeps the axes of a dimension in the order of the mesh. That spares the solver answers that differ in nothing else.
+	ordered bool
 }
 
 type domainKey struct {
@@ -149,6 +152,7 @@ func (p *planner) domain(k *kind, current *rule.Strategy, m move) []*rule.Strate
 	if mesh := layout.MeshOf(current.Layouts...); mesh == nil || mesh == m.mesh {
 		for _, space := range k.spaces {
 			d := p.newDealing(k, space, m.mesh)
+			d.ordered = m.ordered
 			d.keepOthers(current, m.axes)
 			d.insert(m.axes, add)
 		}
@@ -187,8 +191,9 @@ func (d *dealing) insert(axes []sdy.Axis, found func(*rule.Strategy)) {
 		size, shards := d.space.Factor(f).Size, d.mesh.Size(had)
 		if n := shards * d.mesh.AxisSize(a); size%n == 0 && size > 0 || size >= minUneven*n {
 			for at := len(had); at >= 0; at-- {
-				d.axes[f] = slices.Insert(slices.Clone(had), at, a)
-				d.insert(rest, found)
+				if d.axes[f] = slices.Insert(slices.Clone(had), at, a); !d.ordered || slices.IsSortedFunc(d.axes[f], d.mesh.Compare) {
+					d.insert(rest, found)
+				}
 			}
 		} else if next, left := d.factorAfter(f), size/shards; next >= 0 && left > 1 && n%size == 0 && size%shards == 0 {
 			// The axis fills this factor, and goes on in the next of a dimension that has both.
@@ -243,4 +248,14 @@ func (d *dealing) factorAfter(f int) int {
 		}
 	}
 	return -1
+}
+
+// matches reports whether l has the closed dimensions of a sharding, which may be nil, and starts its open ones as that does.
+func matches(l *layout.Layout, s *sdy.Sharding) bool {
+	for d := range s.Rank() {
+		if !sdy.HasPrefix(l.Axes(d), s.Axes(d)) || !s.Dim(d).Open && !slices.Equal(l.Axes(d), s.Axes(d)) {
+			return false
+		}
+	}
+	return !sdy.Overlap(l.SplitAxes(), s.Replicated())
 }

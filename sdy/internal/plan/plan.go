@@ -19,6 +19,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/route"
@@ -39,8 +40,10 @@ type Options struct {
 	Axes []graph.MeshAxis
 	// Ties lists ports of one type that must have one layout.
 	Ties [][]graph.NodeID
-	// Progress, if set, is called after each round.
-	Progress func()
+	// Patterns has for some free ports of entry functions a sharding with open dimensions, which their layouts must match.
+	Patterns map[graph.NodeID]*sdy.Sharding
+	// Rival, if set, is the price of a plan that is at hand. No time is spent on fitting one that is dearer already.
+	Rival float64
 }
 
 // A Plan says how each node of a graph runs, and how each use gets its value in the layout that it needs.
@@ -54,7 +57,7 @@ type Plan struct {
 	Copies []Copy
 	// Sources has the copy that each use takes, or Original.
 	Sources []CopyID
-	// Bound is a price that no choice of the last round could have been below, and Price that of the plan.
+	// Price is what the plan minimizes. Bound, unless it is 0, is one that no choice for the solver's classes is below.
 	Bound, Price float64
 
 	costs *costs
@@ -131,7 +134,7 @@ func Make(ctx context.Context, g *graph.Graph, opts Options) (*Plan, error) {
 		return best, nil
 	}
 	pr := p.fold()
-	if best, err = pr.improve(best); err != nil || opts.Memory == 0 {
+	if best, err = pr.improve(best); err != nil || opts.Memory == 0 || opts.Rival > 0 && best.Price >= opts.Rival {
 		return best, err
 	}
 	return pr.fit(best)

@@ -73,10 +73,14 @@ func (c *costs) node(k *kind, s *rule.Strategy) cost.Cost {
 
 // nodePrice is the price of one run of a node with a strategy.
 func (p *planner) nodePrice(k *kind, s *rule.Strategy) float64 {
+	if k.priced == s {
+		return k.price
+	}
 	price := p.costs.price(p.costs.node(k, s), k.start.Flops)
 	for t := k.operands; t < len(k.types); t++ {
 		price += p.costs.tile * float64(cost.TileBytes(k.types[t], s.Layouts[t]))
 	}
+	k.priced, k.price = s, price
 	return price
 }
 

@@ -15,39 +15,37 @@ import (
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
-// Efforts are as [solve.Problem.Solve] takes them.
-const quickEffort, thoroughEffort = 2, 12
-
-// maxPairedClasses is the most classes for which a quick plan also frees two axes at a time.
-const maxPairedClasses = 0
-
 // improve moves axes until that gains nothing, and returns the plan that results, or best if that is no dearer.
 func (pr *problem) improve(best *Plan) (*Plan, error) {
 	changed, err := pr.sweep()
-	if err != nil || !changed {
+	if err != nil || !changed && len(pr.Ties) == 0 {
 		best.Bound = min(pr.bound, best.Price)
 		return best, err
 	}
-	if found := pr.plan(); found.Price < best.Price {
+	// The start need not keep ties.
+	if found := pr.plan(); found != nil && (found.Price < best.Price || len(pr.Ties) > 0) {
 		best = found
 	}
 	best.Bound = min(pr.bound, best.Price)
 	return best, nil
 }
 
-// plan places the copies for the current choice of the classes.
+// plan places the copies for the current choice of the classes. It returns nil if some node cannot run as its class does.
 func (pr *problem) plan() *Plan {
 	choice := make([]*rule.Strategy, len(pr.Nodes))
+	var layouts []*layout.Layout
 	for n, k := range pr.kinds {
 		c := &pr.classes[pr.classOf[n]]
-		if choice[n] = c.current; k.fixed {
+		if choice[n] = c.current; k.fixed || c.current == c.start && k.signature != nil {
 			choice[n] = k.start
-		} else if k.signature != c.signature { // there are no memos
-			layouts := slices.Clone(c.current.Layouts)
+		} else if k.signature != c.signature {
+			layouts = append(layouts[:0], c.current.Layouts...)
 			for t := k.operands; t < len(layouts); t++ {
 				layouts[t] = layouts[t].Complete()
 			}
-			choice[n] = k.signature.Strategy(pr.Nodes[n].Op, layouts)
+			if choice[n] = pr.strategy(k, layouts); choice[n] == nil || !slices.Equal(choice[n].Layouts, c.current.Layouts) {
+				return nil
+			}
 		}
 	}
 	return pr.place(choice, func(v graph.ValueID) *layout.Layout {
@@ -58,30 +56,33 @@ func (pr *problem) plan() *Plan {
 	})
 }
 
-// maxSweeps bounds how often each move is made, and maxPairs the moves of two axes.
-const maxSweeps, maxPairs = 3, 10
+// maxSweeps bounds how often each move is made, and maxPairs the moves of two axes. A quick
+// plan makes no further move once the router has built quickSteps steps, as it soon has with many axes.
+const maxSweeps, maxPairs, quickSteps = 3, 10, 30_000
 
 // sweep makes each move in turn until none gains, and reports whether any did.
 func (pr *problem) sweep() (changed bool, err error) {
-	moves := pr.schedule()
-	for i, idle := 0, 0; idle < len(moves) && i < maxSweeps*len(moves); i++ {
+	opening, moves := pr.schedule()
+	if pr.opened {
+		opening = nil
+	}
+	pr.opened = true
+	for i, idle := -len(opening), 0; idle < len(moves) && i < maxSweeps*len(moves) && (pr.thorough() || pr.router.Work() < quickSteps); i++ {
 		if err := pr.ctx.Err(); err != nil {
 			return false, err
 		}
-		// A move that has just gained has nothing more to find.
-		if idle++; pr.solve(moves[i%len(moves)]) {
-			changed, idle = true, 1
-		}
-		if pr.Progress != nil {
-			pr.Progress()
+		if i < 0 {
+			changed = pr.solve(opening[len(opening)+i]) || changed
+		} else if idle++; pr.solve(moves[i%len(moves)]) {
+			changed, idle = true, 1 // a move that has just gained has nothing more to find
 		}
 	}
 	return changed, nil
 }
 
-// schedule lists the moves: of each axis or, in a thorough plan, of each pair. One axis at a time gets
+// schedule lists the moves: of each axis or, in a thorough plan, of each pair after an opening of smaller ones. One axis at a time gets
 // stuck where two must trade places, as between sharding weights by data and by tensor parallelism.
-func (pr *problem) schedule() []move {
+func (pr *problem) schedule() (opening, moves []move) {
 	var axes []graph.MeshAxis
 	for _, c := range pr.classes {
 		for _, a := range c.free {
@@ -91,28 +92,29 @@ func (pr *problem) schedule() []move {
 		}
 	}
 	slices.SortStableFunc(axes, func(a, b graph.MeshAxis) int { return cmp.Compare(b.Mesh.AxisSize(b.Axis), a.Mesh.AxisSize(a.Axis)) })
-	var singles, pairs []move
+	var singles, pairs, ordered []move
 	for i, a := range axes {
 		paired := false
 		for j, b := range axes {
 			if paired = paired || i != j && a.Mesh == b.Mesh; i < j && a.Mesh == b.Mesh {
-				pairs = append(pairs, pr.moveOf(a.Mesh, a.Axis, b.Axis))
+				pairs, ordered = append(pairs, pr.moveOf(a.Mesh, false, a.Axis, b.Axis)), append(ordered, pr.moveOf(a.Mesh, true, a.Axis, b.Axis))
 			}
 		}
-		if singles = append(singles, pr.moveOf(a.Mesh, a.Axis)); !paired {
+		if singles = append(singles, pr.moveOf(a.Mesh, false, a.Axis)); !paired {
 			pairs = append(pairs, singles[i])
 		}
 	}
-	if (pr.thorough() || len(pr.classes) <= maxPairedClasses) && len(pairs) <= maxPairs {
-		return pairs
+	pr.numAxes = len(axes)
+	if pr.thorough() && len(ordered) > 0 && len(pairs) <= maxPairs {
+		return append(singles, ordered...), pairs
 	}
-	return singles
+	return nil, singles
 }
 
-func (pr *problem) moveOf(mesh *sdy.Mesh, axes ...sdy.Axis) move {
-	i := slices.IndexFunc(pr.moves, func(m move) bool { return m.mesh == mesh && slices.Equal(m.axes, axes) })
+func (pr *problem) moveOf(mesh *sdy.Mesh, ordered bool, axes ...sdy.Axis) move {
+	i := slices.IndexFunc(pr.moves, func(m move) bool { return m.mesh == mesh && m.ordered == ordered && slices.Equal(m.axes, axes) })
 	if i < 0 {
-		i, pr.moves = len(pr.moves), append(pr.moves, move{len(pr.moves), mesh, axes})
+		i, pr.moves = len(pr.moves), append(pr.moves, move{len(pr.moves), mesh, axes, ordered})
 	}
 	return pr.moves[i]
 }
@@ -155,7 +157,7 @@ func (pr *problem) solve(m move) bool {
 		if len(own) == 0 {
 			r.domains = append(r.domains, []*rule.Strategy{c.current})
 		} else {
-			r.domains = append(r.domains, pr.domain(c.kind, c.current, pr.moveOf(m.mesh, own...)))
+			r.domains = append(r.domains, pr.domain(c.kind, c.current, pr.moveOf(m.mesh, m.ordered, own...)))
 		}
 		prices := make([]float64, len(r.domains[i]))
 		for j, s := range r.domains[i] {
@@ -169,12 +171,15 @@ func (pr *problem) solve(m move) bool {
 	}
 	start := make([]int32, len(r.Problem.Nodes))
 	before := r.limit(start)
-	effort := quickEffort
+	effort := solve.Effort{Steps: 12_000_000, Gap: 0.02}
 	if pr.thorough() {
-		effort = thoroughEffort
+		effort = solve.Effort{Steps: 200_000_000, Gap: 0.002}
 	}
 	answer := r.Solve(start, effort)
-	if pr.bound = answer.Bound; answer.Cost >= before*(1-1e-12) {
+	if len(m.axes) == pr.numAxes && !m.ordered {
+		pr.bound = answer.Bound
+	}
+	if answer.Cost >= before*(1-1e-12) {
 		return false
 	}
 	for i := range pr.classes {
@@ -186,7 +191,7 @@ func (pr *problem) solve(m move) bool {
 			pr.flows[i].shared, labels = s.layouts[labels[0]], labels[1:]
 		}
 	}
-	return answer.Cost < before*(1-1e-4)
+	return answer.Cost < before*(1-1e-3)
 }
 
 // forbidden is the price of a pair of layouts that may not meet, until limit makes it a number.

@@ -26,12 +26,18 @@ type kind struct {
 	asked []sdy.Axis
 	// fixed nodes keep their start, and repeated ones are run again for each layout that a user needs.
 	fixed, repeated bool
+	zeros           bool // its result is a constant of zeros
 	// exact says that a port's layouts must divide its sizes, and be complete.
 	exact bool
 	// capped says that a port's tiles may not grow.
-	capped   bool
+	capped bool
+	// pattern, if set, is a sharding with open dimensions that a port's layouts must match.
+	pattern  *sdy.Sharding
 	returned bool // see costs.node
-	domains  map[domainKey][]*rule.Strategy
+	// price is that of the strategy that was last priced.
+	priced  *rule.Strategy
+	price   float64
+	domains map[domainKey][]*rule.Strategy
 }
 
 // start gives each node its kind, and returns the strategy that each starts with.
@@ -46,6 +52,9 @@ func (p *planner) start() ([]*rule.Strategy, error) {
 		}
 		n := &p.Nodes[i]
 		p.describe(&k, n)
+		if k.exact {
+			k.pattern = p.Patterns[graph.NodeID(i)]
+		}
 		key = k.appendKey(key[:0], n)
 		like := known[string(key)]
 		if like == nil || p.Rules.NoMemo {
@@ -84,7 +93,7 @@ func (p *planner) describe(k *kind, n *graph.Node) {
 	if n.Hint.Single() {
 		k.hints = append(k.hints, n.Hint)
 	}
-	k.fixed = p.Scopes[n.Scope].Kind == graph.Inner
+	k.fixed, k.zeros = p.Scopes[n.Scope].Kind == graph.Inner, n.Signature.Cheap && rule.IsZero(p.Values[n.First].IR)
 	k.returned = p.Machine != nil && n.Signature.Storage >= rule.Fused && len(p.Results(n)) > 0 && p.isReturned(n.First, 0)
 }
 
@@ -123,12 +132,14 @@ func (k *kind) appendKey(key []byte, n *graph.Node) []byte {
 	} else {
 		id = 2 * n.Type.ID()
 	}
-	for _, flag := range [...]bool{k.fixed, k.exact, k.capped, k.returned} {
+	for _, flag := range [...]bool{k.fixed, k.zeros, k.exact, k.capped, k.returned} {
 		if id *= 2; flag {
 			id++
 		}
 	}
-	key = binary.AppendUvarint(key, uint64(id))
+	if key = binary.AppendUvarint(key, uint64(id)); k.pattern != nil {
+		key = binary.AppendUvarint(key, uint64(k.pattern.ID()))
+	}
 	for _, l := range k.hints {
 		key = binary.AppendUvarint(key, uint64(l.ID()))
 	}

@@ -58,6 +58,7 @@ type Router struct {
 	model   *cost.Model
 	opts    Options
 	routes  map[key]*Route
+	work    int
 }
 
 type key struct {
@@ -67,8 +68,11 @@ type key struct {
 
 // New returns a router that prices with model.
 func New(layouts *layout.Table, model *cost.Model, opts Options) *Router {
-	return &Router{layouts, model, opts, map[key]*Route{}}
+	return &Router{layouts: layouts, model: model, opts: opts, routes: map[key]*Route{}}
 }
+
+// Work counts the steps of the routes that r has built.
+func (r *Router) Work() int { return r.work }
 
 // Route returns the way of a tensor of type t from one layout to another.
 func (r *Router) Route(t *ir.TensorType, from, to *layout.Layout) *Route {
@@ -80,7 +84,7 @@ func (r *Router) Route(t *ir.TensorType, from, to *layout.Layout) *Route {
 			fixed, perByte := r.rate(s, r.model)
 			route.fixed, route.perByte = route.fixed.Plus(fixed, 1), route.perByte.Plus(perByte, 1)
 		}
-		r.routes[k] = route
+		r.routes[k], r.work = route, r.work+len(route.Steps)
 	}
 	return route
 }

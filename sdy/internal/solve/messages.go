@@ -13,36 +13,34 @@ type passing struct {
 	*Problem
 	forward, backward [][]int // by node: the edges to later nodes, and to earlier ones
 	toA, toB          [][]float64
-	belief, shifted   []float64 // scratch
+	// decided says that some node is held at a label, so that bounds are no longer those of the problem.
+	decided         bool
+	belief, shifted []float64 // scratch
 }
 
-// passMessages improves best, and sets its bound. The edges go from lower nodes to higher ones.
-func (p *Problem) passMessages(best *Answer, rounds int) {
-	m := passing{Problem: p, forward: make([][]int, len(p.Nodes)), backward: make([][]int, len(p.Nodes))}
+// newPassing takes a problem whose edges go from lower nodes to higher ones.
+func newPassing(p *Problem) *passing {
+	m := &passing{Problem: &Problem{slices.Clone(p.Nodes), p.Edges}, forward: make([][]int, len(p.Nodes)), backward: make([][]int, len(p.Nodes))}
 	for i, e := range p.Edges {
 		m.forward[e.A], m.backward[e.B] = append(m.forward[e.A], i), append(m.backward[e.B], i)
 		m.toA, m.toB = append(m.toA, make([]float64, len(p.Nodes[e.A]))), append(m.toB, make([]float64, len(p.Nodes[e.B])))
 	}
-	labels := make([]int32, len(p.Nodes))
-	for range rounds {
-		for n := range p.Nodes {
-			m.send(n, true)
-		}
-		var bound float64
-		for n := range slices.Backward(p.Nodes) {
-			bound += m.send(n, false)
-		}
-		m.decode(labels)
-		best.offer(labels, p.Cost(labels))
-		stalled := bound-best.Bound < 1e-3*(best.Cost-bound)
-		if best.Bound = max(best.Bound, bound); stalled || near(best.Bound, best.Cost) {
-			return
-		}
-	}
+	return m
 }
 
-// send updates the messages from node n in one direction, and returns what it took out of them.
-func (m *passing) send(n int, forward bool) (taken float64) {
+// pass sends all messages forwards and then backwards, and returns a lower bound.
+func (m *passing) pass() (bound float64) {
+	for n := range m.Nodes {
+		m.send(n, true)
+	}
+	for n := range slices.Backward(m.Nodes) {
+		bound += m.send(n, false)
+	}
+	return bound
+}
+
+// believe sets belief to what each label of node n seems to cost beyond the cheapest, whose cost it returns.
+func (m *passing) believe(n int) float64 {
 	m.belief = append(m.belief[:0], m.Nodes[n]...)
 	for _, e := range m.forward[n] {
 		add(m.belief, m.toA[e])
@@ -50,7 +48,36 @@ func (m *passing) send(n int, forward bool) (taken float64) {
 	for _, e := range m.backward[n] {
 		add(m.belief, m.toB[e])
 	}
-	taken = normalize(m.belief)
+	return normalize(m.belief)
+}
+
+// decide holds one node at its label. Where two answers are equally good, as when two mesh axes can
+// trade places, messages cannot choose, and decoding mixes both. So it takes the node for which
+// a second label is as good and the others are the worst. Its choice then spreads.
+func (m *passing) decide(labels []int32) {
+	chosen, weight := -1, 0.0
+	for n := range m.Nodes {
+		m.believe(n)
+		own := m.belief[labels[n]]
+		slices.Sort(m.belief)
+		if typical := m.belief[len(m.belief)/2]; len(m.belief) > 2 && typical > weight && max(own, m.belief[1]) < typical/20 {
+			chosen, weight = n, typical
+		}
+	}
+	if chosen < 0 {
+		return
+	}
+	m.Nodes[chosen], m.decided = slices.Clone(m.Nodes[chosen]), true
+	for label := range m.Nodes[chosen] {
+		if int32(label) != labels[chosen] {
+			m.Nodes[chosen][label] += 100 * weight
+		}
+	}
+}
+
+// send updates the messages from node n in one direction, and returns what it took out of them.
+func (m *passing) send(n int, forward bool) (taken float64) {
+	taken = m.believe(n)
 	share := 1 / float64(max(len(m.forward[n]), len(m.backward[n]), 1))
 	edges, in, out := m.backward[n], m.toB, m.toA
 	if forward {
@@ -61,18 +88,10 @@ func (m *passing) send(n int, forward bool) (taken float64) {
 		for i, b := range m.belief {
 			m.shifted = append(m.shifted, share*b-in[e][i])
 		}
-		own, other := 1, len(m.shifted)
 		if forward {
-			own, other = len(out[e]), 1
-		}
-		for j := range out[e] {
-			least, costs := math.Inf(1), m.Edges[e].Cost[j*other:]
-			for i, s := range m.shifted {
-				if s += costs[i*own]; s < least {
-					least = s
-				}
-			}
-			out[e][j] = least
+			leastOfColumns(out[e], m.Edges[e].Cost, m.shifted)
+		} else {
+			leastOfRows(out[e], m.Edges[e].Cost, m.shifted)
 		}
 		taken += normalize(out[e])
 	}
@@ -100,9 +119,50 @@ func add(sums, more []float64) {
 }
 
 func normalize(costs []float64) (least float64) {
-	least = slices.Min(costs)
+	least = costs[0]
+	for _, v := range costs {
+		if v < least {
+			least = v
+		}
+	}
 	for i := range costs {
 		costs[i] -= least
 	}
 	return least
+}
+
+// leastOfRows sets least[i] to the least of table[i][j] + more[j].
+func leastOfRows(least, table, more []float64) {
+	for i := range least {
+		row, low := table[i*len(more):][:len(more)], math.Inf(1)
+		for j, v := range more {
+			if v += row[j]; v < low {
+				low = v
+			}
+		}
+		least[i] = low
+	}
+}
+
+// leastOfColumns sets least[j] to the least of table[i][j] + more[i]. No entry of table is negative.
+func leastOfColumns(least, table, more []float64) {
+	worst := math.Inf(1)
+	for j := range least {
+		least[j] = worst
+	}
+	for i, v := range more {
+		if v >= worst {
+			continue
+		}
+		worst = math.Inf(-1)
+		for j, entry := range table[i*len(least):][:len(least)] {
+			low := least[j]
+			if entry += v; entry < low {
+				low, least[j] = entry, entry
+			}
+			if low > worst {
+				worst = low
+			}
+		}
+	}
 }

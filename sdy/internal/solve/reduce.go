@@ -2,7 +2,6 @@ package solve
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 )
 
@@ -147,26 +146,13 @@ func (r *reduction) remove(n int32) {
 	if b.other != 1 {
 		second = transposed(second, columns)
 	}
+	var room [64]float64
 	for i := range rows {
-		row, worst := joined[i*columns:][:columns], math.Inf(1)
-		for j := range row {
-			row[j] = worst
-		}
+		through := room[:0]
 		for k, cost := range costs {
-			if cost += a.at(k, i); cost >= worst {
-				continue // costs are not negative, so it can better no entry
-			}
-			worst = 0
-			for j, more := range second[k*columns:][:columns] {
-				least := row[j]
-				if sum := cost + more; sum < least {
-					least, row[j] = sum, sum
-				}
-				if least > worst {
-					worst = least
-				}
-			}
+			through = append(through, cost+a.at(k, i))
 		}
+		leastOfColumns(joined[i*columns:][:columns], second, through)
 	}
 	r.join(a.to, b.to, &table{joined, true})
 }
@@ -181,9 +167,8 @@ func transposed(cost []float64, rows int) []float64 {
 	return out
 }
 
-// removeAll removes every node. Where none can go exactly, it holds a random one at its label.
-func (r *reduction) removeAll(labels []int32, random *rand.Rand) {
-	order := random.Perm(len(r.costs))
+// removeAll removes every node. Where none can go exactly, it holds the next of order at its label.
+func (r *reduction) removeAll(labels []int32, order []int) {
 	for r.removeChains(); len(order) > 0; r.removeChains() {
 		n := int32(order[0])
 		if order = order[1:]; r.gone[n] {
@@ -219,15 +204,23 @@ func (r *reduction) restore(labels []int32) {
 // core returns what is left as a problem whose edges go from lower nodes to higher ones, and the nodes that it stands for.
 func (r *reduction) core() (p *Problem, nodes []int32) {
 	p = &Problem{}
-	index := make([]int32, len(r.costs))
-	for n, gone := range r.gone {
-		if !gone {
-			index[n], nodes, p.Nodes = int32(len(nodes)), append(nodes, int32(n)), append(p.Nodes, r.costs[n])
+	// Depth first, so that messages travel far in one pass.
+	index, seen := make([]int32, len(r.costs)), slices.Clone(r.gone)
+	for root := range seen {
+		for stack := []int32{int32(root)}; len(stack) > 0; {
+			n := stack[len(stack)-1]
+			if stack = stack[:len(stack)-1]; seen[n] {
+				continue
+			}
+			seen[n], index[n], nodes, p.Nodes = true, int32(len(nodes)), append(nodes, n), append(p.Nodes, r.costs[n])
+			for _, a := range r.arcs[n] {
+				stack = append(stack, a.to)
+			}
 		}
 	}
 	for _, n := range nodes {
 		for _, a := range r.arcs[n] {
-			if cost := a.table.cost; n < a.to {
+			if cost := a.table.cost; index[n] < index[a.to] {
 				if a.other != 1 {
 					cost = transposed(cost, len(r.costs[a.to]))
 				}

@@ -12,6 +12,7 @@
 package solve
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 )
@@ -46,12 +47,18 @@ func (p *Problem) Cost(labels []int32) (sum float64) {
 	return sum
 }
 
+// An Effort bounds the work on the core: it ends after about so many Steps, or once the
+// answer is within a fraction Gap of the bound, or when more rounds gain nothing.
+type Effort struct {
+	Steps int
+	Gap   float64
+}
+
 // maxEnumerated is the most combinations of labels for which all are tried.
 const maxEnumerated = 1 << 16
 
-// Solve returns an answer that costs no more than start. effort is about how many
-// times it may go over the core; it stops sooner once that gains nothing.
-func (p *Problem) Solve(start []int32, effort int) Answer {
+// Solve returns an answer that costs no more than start.
+func (p *Problem) Solve(start []int32, effort Effort) Answer {
 	r := newReduction(p)
 	r.removeChains()
 	core, nodes := r.core()
@@ -59,7 +66,7 @@ func (p *Problem) Solve(start []int32, effort int) Answer {
 	for i, n := range nodes {
 		labels[i] = start[n]
 	}
-	inCore := core.solveCore(labels, effort)
+	inCore := core.solveCore(labels, r.constant, effort)
 	a := Answer{Labels: slices.Clone(start), Bound: r.constant + inCore.Bound}
 	for i, n := range nodes {
 		a.Labels[n] = inCore.Labels[i]
@@ -70,9 +77,10 @@ func (p *Problem) Solve(start []int32, effort int) Answer {
 	return a
 }
 
-func (p *Problem) solveCore(start []int32, effort int) Answer {
+// solveCore takes the cost of what lies outside the core, as the gap is a fraction of all.
+func (p *Problem) solveCore(start []int32, outside float64, effort Effort) Answer {
 	best := Answer{Labels: start, Cost: p.Cost(start)}
-	combinations := 1.0
+	combinations, size := 1.0, 0
 	for _, costs := range p.Nodes {
 		combinations *= float64(len(costs))
 	}
@@ -81,29 +89,52 @@ func (p *Problem) solveCore(start []int32, effort int) Answer {
 		best.Bound = best.Cost
 		return best
 	}
-	p.passMessages(&best, 4*effort)
-	random := rand.New(rand.NewPCG(uint64(len(p.Nodes)), uint64(len(p.Edges))))
-	for round, idle := 0, 0; round < effort && idle < 2+effort/4 && !near(best.Bound, best.Cost); round++ {
-		r, labels := newReduction(p), slices.Clone(best.Labels)
-		r.removeAll(labels, random)
-		r.restore(labels)
-		if idle++; best.offer(labels, p.Cost(labels)) {
+	for _, e := range p.Edges {
+		size += len(e.Cost)
+	}
+	m, random := newPassing(p), rand.New(rand.NewPCG(uint64(len(p.Nodes)), uint64(len(p.Edges))))
+	labels := make([]int32, len(p.Nodes))
+	near := func(low, high float64) bool { return high-low <= effort.Gap*(outside+high) }
+	for round, idle := 0, 0; round < max(effort.Steps/size/roundWork, 1) && idle < maxIdle && !near(best.Bound, best.Cost); round++ {
+		before := best
+		for range passesInRound {
+			if bound := m.pass(); !m.decided {
+				best.Bound = max(best.Bound, bound)
+			}
+		}
+		m.decode(labels)
+		p.polish(labels, best.Labels, random)
+		if best.offer(labels, p.Cost(labels)); best.Cost == before.Cost {
+			other := slices.Clone(best.Labels)
+			p.polish(other, labels, random)
+			best.offer(other, p.Cost(other))
+		}
+		if idle++; !near(best.Cost, before.Cost) || best.Bound-before.Bound > 0.05*(best.Cost-best.Bound) {
 			idle = 0
+		} else {
+			m.decide(labels)
 		}
 	}
 	return best
 }
 
-// near reports whether the gap between two costs is no more than rounding.
-func near(low, high float64) bool { return high-low <= 1e-9*high }
+// A round passes messages a few times and polishes, which takes about roundWork steps for each entry of the edges' tables.
+const passesInRound, roundWork, maxIdle = 10, 40, 8
 
-// offer takes labels if they are cheaper, and reports whether by more than rounding.
-func (a *Answer) offer(labels []int32, cost float64) bool {
-	gain := !near(cost, a.Cost)
+// polish improves labels. It holds first the nodes on which a rival agrees, which lets the two swap whole regions.
+func (p *Problem) polish(labels, rival []int32, random *rand.Rand) {
+	order := random.Perm(len(labels))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(min(labels[a]^rival[a], 1), min(labels[b]^rival[b], 1)) })
+	r := newReduction(p)
+	r.removeAll(labels, order)
+	r.restore(labels)
+}
+
+// offer takes labels if they are cheaper.
+func (a *Answer) offer(labels []int32, cost float64) {
 	if cost < a.Cost {
 		a.Labels, a.Cost = slices.Clone(labels), cost
 	}
-	return gain
 }
 
 // enumerate tries all labels of a problem whose edges go from lower nodes to higher ones.

@@ -44,7 +44,7 @@ func TestTinyGraphsAreSolvedExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
 		p := randomProblem(random, 1+random.IntN(8), 4, random.IntN(24))
-		a, least := p.Solve(make([]int32, len(p.Nodes)), 8), bruteForce(p)
+		a, least := p.Solve(make([]int32, len(p.Nodes)), Effort{}), bruteForce(p)
 		require.Equal(t, least, a.Cost)
 		require.Equal(t, least, p.Cost(a.Labels))
 		require.LessOrEqual(t, a.Bound, least)
@@ -58,16 +58,18 @@ func TestTheBoundHoldsAndRoundsNeverLose(t *testing.T) {
 		r := newReduction(randomProblem(random, 8, 4, 30))
 		p, _ := r.core()
 		best := Answer{Labels: make([]int32, len(p.Nodes))}
+		m := newPassing(p)
+		for range 50 {
+			best.Bound = max(best.Bound, m.pass())
+		}
+		m.decode(best.Labels)
 		best.Cost = p.Cost(best.Labels)
-		p.passMessages(&best, 50)
 		least := bruteForce(p)
 		require.LessOrEqual(t, best.Bound, least*(1+1e-12))
-		if near(best.Bound, least) {
+		if best.Bound > least*(1-1e-4) {
 			tight++
 		}
-		r = newReduction(p)
-		r.removeAll(best.Labels, random)
-		r.restore(best.Labels)
+		p.polish(best.Labels, best.Labels, random)
 		require.LessOrEqual(t, p.Cost(best.Labels), best.Cost)
 	}
 	require.Greater(t, tight, 100, "a bound of 0 would hold too")

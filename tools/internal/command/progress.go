@@ -19,7 +19,7 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// showProgress keeps a line on a terminal up to date once a run has taken a second. stop erases it.
+// showProgress shows on a terminal what a check is at.
 func showProgress(w io.Writer, opts *spmd.CheckOptions) (stop func()) {
 	if !isTerminal(w) {
 		return func() {}
@@ -34,6 +34,20 @@ func showProgress(w io.Writer, opts *spmd.CheckOptions) (stop func()) {
 			current.Store(op)
 		}
 	}
+	return keepLine(w, func() string {
+		text := fmt.Sprintf("%s%d ops run", stage.Load(), count.Load())
+		if op, ok := current.Load().(ir.Op); ok {
+			text += fmt.Sprintf(", now %s at line %d", op.Name(), op.Module().Position(op.Loc()).Line)
+		}
+		return text
+	})
+}
+
+// keepLine keeps a line on a terminal up to date once a run has taken a second. stop erases it.
+func keepLine(w io.Writer, status func() string) (stop func()) {
+	if !isTerminal(w) {
+		return func() {}
+	}
 	const eraseLine = "\r\x1b[K"
 	start, done := time.Now(), make(chan struct{})
 	var ticking sync.WaitGroup
@@ -45,10 +59,7 @@ func showProgress(w io.Writer, opts *spmd.CheckOptions) (stop func()) {
 				return
 			case <-time.After(wait):
 			}
-			fmt.Fprintf(w, "%s%.0fs: %s%d ops run", eraseLine, time.Since(start).Seconds(), stage.Load(), count.Load())
-			if op, ok := current.Load().(ir.Op); ok {
-				fmt.Fprintf(w, ", now %s at line %d", op.Name(), op.Module().Position(op.Loc()).Line)
-			}
+			fmt.Fprintf(w, "%s%.0fs: %s", eraseLine, time.Since(start).Seconds(), status())
 		}
 	})
 	return func() {

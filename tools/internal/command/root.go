@@ -54,7 +54,7 @@ func spares(cmd *cobra.Command, input, flag, output string) error {
 
 func subcommands() []*cobra.Command {
 	return []*cobra.Command{
-		partitionCommand(),
+		searchCommand(), partitionCommand(),
 		explainCommand(),
 		runCommand(),
 		checkCommand(),

@@ -1,0 +1,71 @@
+package search
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
+	"github.com/shardwright/shardwright/sdy/transform"
+)
+
+// compare prices the input's own layout and plain data parallelism.
+func (s *searcher) compare(r *Result, input *ir.Module, found *answer) error {
+	s.stage("pricing other layouts")
+	own := input.Clone()
+	if err := hlosharding.Import(s.ctx, own); err != nil {
+		return err
+	}
+	if transform.LiftInlinedMeshes(own); len(sdy.GridMeshes(own)) > 0 {
+		g, err := s.Graph(s.ctx, own)
+		var a *answer
+		if err == nil {
+			a, err = s.planOf(g, design{}, s.Plan, s.Plan.Memory)
+		}
+		if err != nil {
+			r.Notes = append(r.Notes, "The input's own layout cannot be partitioned: "+err.Error())
+		} else if n := sdy.GridMeshes(own)[0].Mesh().NumDevices(); n != found.mesh.NumDevices() {
+			r.Own, r.Notes = &a.Figures, append(r.Notes, fmt.Sprintf("The input's own layout is on %d devices.", n))
+		} else {
+			r.Own = &a.Figures
+		}
+	}
+	if d, ok := s.dataParallel(found); ok {
+		// With no rent on memory, the plan stays what the signature says.
+		if a, err := s.price(d, 0); err == nil {
+			r.DataParallel, a.Fits = &a.Figures, a.Memory <= s.Plan.Memory
+		}
+	}
+	return s.ctx.Err()
+}
+
+// dataParallel returns the design that splits the batch over as many devices as divide it, and nothing else. The batch is the
+// leading size of the last argument that is tied to no result, and lies in each such argument that has that size.
+func (s *searcher) dataParallel(found *answer) (d design, ok bool) {
+	f, c := s.entryOf(s.bare), s.bare.Context()
+	ref, state := sdy.MeshRef{Name: meshOp(found.plan.Root.Module(), found.mesh).SymbolName()}, slices.Collect(maps.Values(s.ties))
+	d = design{mesh: found.mesh, signature: make([]*sdy.Sharding, len(signature.Ports(f)))}
+	batch := int64(0)
+	for i, typ := range slices.Backward(f.Type().Inputs()) {
+		t, isTensor := typ.(*ir.TensorType)
+		if !isTensor {
+			continue
+		}
+		dims := make([][]sdy.Axis, t.Rank())
+		if t.Rank() > 0 && !slices.Contains(state, i) {
+			if batch = cmp.Or(batch, t.Dim(0)); batch == t.Dim(0) {
+				dims[0] = found.mesh.DividingPrefix(found.mesh.WithoutSizeOne(found.mesh.Complement(nil)), batch)
+				ok = ok || len(dims[0]) > 0
+			}
+		}
+		d.signature[i] = sdy.Closed(c, ref, dims)
+	}
+	for result, arg := range s.ties {
+		d.signature[len(f.Type().Inputs())+result] = d.signature[arg]
+	}
+	return d, ok
+}
