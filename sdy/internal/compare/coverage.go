@@ -52,6 +52,7 @@ const (
 	untested               // these arguments hid it
 	faint                  // a wider type might show it
 	idle                   // a collective that would have shown, but had only zeros to move, as a halo of padding does
+	glimpsed               // tested, but only through an op that keeps few of its elements, such as a maximum
 	tested
 )
 
@@ -69,6 +70,7 @@ type call struct {
 type place struct {
 	value ir.Value
 	in    *call // nil for the entry function, or for any chain
+	few   bool  // the path goes through an op that keeps few elements
 }
 
 type reach struct {
@@ -109,17 +111,18 @@ func (c *coverage) add(t trial, ps *probes, seen []seenValue) {
 	done, calls := map[place]bool{}, map[call]*call{}
 	for len(work) > 0 {
 		r := heap.Pop(&work).(reach)
-		if done[r.place] || isEmpty(r.value) {
+		if done[r.place] || done[place{r.value, r.in, false}] || isEmpty(r.value) {
 			continue
 		}
 		done[r.place] = true
 		op := ownerOf(r.value)
 		c.depends = c.depends || r.strength > hidden && (f.isArgument(r.value) || isInput(op))
 		if r.value.Def().Valid() && op.ID() < len(c.status) && ps.ops[op.ID()].ran {
-			c.status[op.ID()] = max(c.status[op.ID()], statusOf(f, op, &ps.ops[op.ID()], r.strength))
+			c.status[op.ID()] = max(c.status[op.ID()], statusOf(f, op, &ps.ops[op.ID()], r))
 		}
 
 		next, sources := r, f.sources(r.value)
+		next.few = r.few || keepsFew(op) && r.value.Index() == 0
 		switch callee := calleeOf(op); {
 		case callee.Valid():
 			link := call{op, r.in}
@@ -160,16 +163,23 @@ func (c *coverage) findZeros(t trial, ps *probes) {
 	}
 }
 
-func statusOf(f *flow, op ir.Op, p *probe, strength float64) status {
+func statusOf(f *flow, op ir.Op, p *probe, r reach) status {
 	switch {
-	case strength <= hidden:
+	case r.strength <= hidden:
 		return untested
-	case strength < enough:
+	case r.strength < enough:
 		return faint
-	case !p.collective || p.busy || !f.varies(op.Result(0)):
-		return tested
+	case p.collective && !p.busy && f.varies(op.Result(0)):
+		return idle
+	case r.few && f.varies(op.Result(0)):
+		return glimpsed
 	}
-	return idle
+	return tested
+}
+
+// keepsFew reports whether the results of op depend, for given operands, on only a few of their elements.
+func keepsFew(op ir.Op) bool {
+	return op.Name() == "chlo.top_k" || op.Name() == "stablehlo.reduce" && !isSum(op)
 }
 
 // withoutUnreached drops, from the sources of a value of op, what a region yields that never ran.
@@ -241,7 +251,7 @@ func (c *coverage) needsPrecision() bool {
 	return slices.ContainsFunc(c.untested(), func(op ir.Op) bool { return c.status[op.ID()] == faint && (isCollective(op) || isSum(op)) })
 }
 
-func (c *coverage) hasIdle() bool { return slices.Contains(c.status, idle) }
+func (c *coverage) has(s status) bool { return slices.Contains(c.status, s) }
 
 func (c *coverage) complete() bool {
 	return c.rounds > 0 && c.informative() && len(c.untested()) == 0 && len(c.unreached()) == 0
@@ -250,7 +260,7 @@ func (c *coverage) complete() bool {
 // untested lists the live ops that work on the arguments or move data, and in which a fault would not have shown.
 func (c *coverage) untested() (ops []ir.Op) {
 	for _, op := range c.flow.ops {
-		if s := c.status[op.ID()]; s != unused && s != tested && (isCollective(op) || c.flow.varies(op.Result(0)) && !isControl(op)) {
+		if s := c.status[op.ID()]; s != unused && s < glimpsed && (isCollective(op) || c.flow.varies(op.Result(0)) && !isControl(op)) {
 			ops = append(ops, op)
 		}
 	}

@@ -62,11 +62,18 @@ func (c *checker) check(ctx context.Context) error {
 		}
 	}
 	for _, s := range c.sampler.furtherStyles(best, c.opts.Tolerance != nil) {
-		worthwhile := !c.coverage.complete() && c.affords(spareWork) || c.coverage.hasIdle() && c.affords(usualWork)
+		worthwhile := !c.coverage.complete() && c.affords(spareWork) || c.coverage.has(idle) && c.affords(usualWork)
 		if c.coverage.conclusive() && (!worthwhile || c.opts.Rounds > 0) {
 			break
 		}
 		if err := again(s, false); err != nil {
+			return err
+		}
+	}
+	// A fault at the border of a tile changes a maximum only in the rounds that have it there.
+	const glimpses = 96
+	for c.coverage.has(glimpsed) && c.sampler.drawsFloats() && c.opts.Rounds == 0 && next.round+1 < glimpses && c.affords(2*spareWork) {
+		if err := again([...]style{best, positive, small}[next.round%3], false); err != nil {
 			return err
 		}
 	}
