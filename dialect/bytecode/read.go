@@ -52,6 +52,7 @@ type file struct {
 	names      []opName
 	attrs      []entry
 	types      []entry
+	decoded    []decoded
 	properties []cursor
 	resources  []ir.Resource // the zero Resource for another dialect's
 }
@@ -185,6 +186,8 @@ func (f *file) readNames(c cursor) {
 			if d.translated {
 				if n.reader = f.translation.ReadOp(name); n.reader == nil {
 					unknown = append(unknown, n.name)
+				} else {
+					n.layout = requiredProps(n.reader.Props)
 				}
 			}
 			f.names = append(f.names, n)

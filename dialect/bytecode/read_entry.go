@@ -14,6 +14,11 @@ type entry struct {
 	dialect  int32
 	binary   bool // otherwise it is text
 	busy     bool
+	decoded  int32 // its index among the file's, plus one
+}
+
+// A decoded entry is an attribute or a type. Most entries are the places of ops, which never become one.
+type decoded struct {
 	size
 	attr ir.Attr
 	typ  ir.Type
@@ -136,20 +141,20 @@ func (r *Reader) ParseAttr(text string) ir.Attr {
 	return Must(r, a, err)
 }
 
-func (f *file) attrEntry(at *cursor, i uint64) *entry {
+func (f *file) attrEntry(at *cursor, i uint64) *decoded {
 	e := &f.attrs[at.index(i, len(f.attrs), "attribute")]
-	if e.attr == nil {
+	if e.decoded == 0 {
 		f.decode(e, false)
 	}
-	return e
+	return &f.decoded[e.decoded-1]
 }
 
-func (f *file) typeEntry(at *cursor, i uint64) *entry {
+func (f *file) typeEntry(at *cursor, i uint64) *decoded {
 	e := &f.types[at.index(i, len(f.types), "type")]
-	if e.typ == nil {
+	if e.decoded == 0 {
 		f.decode(e, true)
 	}
-	return e
+	return &f.decoded[e.decoded-1]
 }
 
 // decode borrows the file's one Reader, and gives it back as it was.
@@ -160,29 +165,32 @@ func (f *file) decode(e *entry, isType bool) {
 	if e.busy {
 		r.damagedf("an attribute or type contains itself")
 	}
+	var x decoded
 	e.busy = true
 	r.nesting++
 	r.checkDepth(r.nesting)
 	if !e.binary {
 		if text := strings.TrimSuffix(r.rest(), "\x00"); isType {
-			e.typ = r.ParseType(text)
+			x.typ = r.ParseType(text)
 		} else {
-			e.attr = r.ParseAttr(text)
+			x.attr = r.ParseAttr(text)
 		}
 	} else {
 		code := r.Uint()
 		if isType && d.encoding.ReadType != nil {
-			e.typ = d.encoding.ReadType(r, code)
+			x.typ = d.encoding.ReadType(r, code)
 		} else if !isType && d.encoding.ReadAttr != nil {
-			e.attr = d.encoding.ReadAttr(r, code)
+			x.attr = d.encoding.ReadAttr(r, code)
 		}
-		if e.typ == nil && e.attr == nil {
+		if x.typ == nil && x.attr == nil {
 			r.pos = int(e.pos)
 			f.failUnknownCode(d, code, isType)
 		}
 		r.done("an attribute or type")
 	}
-	e.size = r.size
+	x.size = r.size
+	f.decoded = append(roomy(f.decoded, 1), x)
+	e.decoded = int32(len(f.decoded))
 	r.nesting--
 	r.pos, r.end, r.size = pos, end, outer
 }

@@ -12,8 +12,9 @@ import (
 type opName struct {
 	name          string
 	dialect       *storedDialect
-	wasRegistered bool      // for the producer
-	reader        *OpReader // if it is translated
+	wasRegistered bool         // for the producer
+	reader        *OpReader    // if it is translated
+	layout        []storedProp // of the reader
 
 	// last spares most ops the look-up of their template.
 	last         templateKey
@@ -41,13 +42,15 @@ type opParser struct {
 	dropCasts bool
 
 	templates map[templateKey]ir.Template
+	layouts   map[*ir.OpDef][]storedProp
+	named     []ir.NamedAttr
 	operands  []ir.Value
 	results   []ir.Type
 }
 
 func (f *file) readOps(c cursor) {
 	p := opParser{
-		file: f, cursor: c, unclaimed: c.end - c.pos, templates: map[templateKey]ir.Template{},
+		file: f, cursor: c, unclaimed: c.end - c.pos, templates: map[templateKey]ir.Template{}, layouts: map[*ir.OpDef][]storedProp{},
 		dropCasts: slices.ContainsFunc(f.dialects, func(d storedDialect) bool { return d.translated }),
 	}
 	p.block(f.m.Body())
@@ -106,7 +109,16 @@ func (p *opParser) operand() ir.Value {
 }
 
 func (p *opParser) loc() ir.Loc {
-	loc, ok := p.attrEntry(&p.cursor, p.Uint()).attr.(*ir.LocAttr)
+	i := p.Uint()
+	if e := &p.attrs[p.index(i, len(p.attrs), "attribute")]; e.binary && p.dialects[e.dialect].name == builtinName {
+		if c := (cursor{p.in, int(e.pos), int(e.end)}); c.Uint() == fileLocCode {
+			file, isString := p.attrEntry(&c, c.Uint()).attr.(*ir.StringAttr)
+			if line, col := c.Uint(), c.Uint(); isString && !c.more() && line > 0 && line|col <= math.MaxInt32 {
+				return p.m.NewPlace(ir.Position{File: file.Value(), Line: int(line), Col: int(col)})
+			}
+		}
+	}
+	loc, ok := p.attrEntry(&p.cursor, i).attr.(*ir.LocAttr)
 	if !ok {
 		p.damagedf("a location is expected here")
 	}
@@ -252,19 +264,19 @@ func (p *opParser) regions(op ir.Op, isolated bool) {
 
 // template decodes the name and attributes of an op, the first time that they are met.
 func (p *opParser) template(name *opName, key templateKey, parent ir.Op, loc ir.Loc) ir.Template {
-	var attrs, props []ir.NamedAttr
+	attrs, props := p.named[:0], []ir.NamedAttr(nil)
 	if key.attrs != 0 {
 		dict, ok := p.attrEntry(&p.cursor, uint64(key.attrs-1)).attr.(*ir.DictAttr)
 		if !ok {
 			p.damagedf("the attributes of an op are not a dictionary")
 		}
-		attrs = slices.Clone(dict.Entries())
+		attrs = append(attrs, dict.Entries()...)
 	}
 	if key.props != 0 {
 		c, def := p.properties[key.props-1], p.ctx.Registry().Def(name.name)
 		switch {
 		case name.reader != nil:
-			attrs = p.record(c, requiredProps(name.reader.Props), attrs)
+			attrs = p.record(c, name.layout, attrs)
 		case !name.wasRegistered:
 			dict, ok := p.attrEntry(&c, c.Uint()).attr.(*ir.DictAttr)
 			if !ok {
@@ -287,6 +299,7 @@ func (p *opParser) template(name *opName, key templateKey, parent ir.Op, loc ir.
 		}
 		registered = name.reader.Name(parent.Def())
 	}
+	p.named = attrs
 	t, err := p.ctx.Template(registered, attrs, props)
 	if err != nil {
 		p.failOp(loc, "%v", err)
@@ -297,7 +310,7 @@ func (p *opParser) template(name *opName, key templateKey, parent ir.Op, loc ir.
 // failOp ends the read with an error at the op being read, and at the line that it comes from.
 func (p *opParser) failOp(loc ir.Loc, format string, args ...any) {
 	err := p.errorf(format, args...)
-	if frame := p.m.Written(loc).Frame(); frame.Line != 0 {
+	if frame := p.m.Position(loc); frame.Line != 0 {
 		err.Notes = []ir.Note{{Pos: frame, Message: "the op comes from here"}}
 	}
 	panic(failure{err})
@@ -305,7 +318,11 @@ func (p *opParser) failOp(loc ir.Loc, format string, args ...any) {
 
 // layout finds which properties the producer of the record c knew, by counting its fields.
 func (p *opParser) layout(c cursor, def *ir.OpDef, later []string, loc ir.Loc) []storedProp {
-	layout := layoutOf(def, later, len(later))
+	layout := p.layouts[def]
+	if layout == nil {
+		layout = layoutOf(def, later, len(later))
+		p.layouts[def] = layout
+	}
 	if slices.ContainsFunc(layout, storedProp.segments) {
 		return layout
 	}

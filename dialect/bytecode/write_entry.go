@@ -229,8 +229,8 @@ func (w *Writer) finishEntry(t *table, start, dialect int, binary bool) int {
 	return t.add(dialect, flagged(uint64(size), binary))
 }
 
-// roomy makes room for n more bytes by doubling. By itself, append grows a long slice by too little.
-func roomy(buf []byte, n int) []byte {
+// roomy makes room for n more items by doubling. By itself, append grows a long slice by too little.
+func roomy[T any](buf []T, n int) []T {
 	if cap(buf)-len(buf) < n {
 		return slices.Grow(buf, max(n, len(buf)))
 	}

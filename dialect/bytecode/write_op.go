@@ -23,6 +23,7 @@ type opPrinter struct {
 
 	stored     map[ir.Template]storedOp
 	records    []byte
+	attrs      []ir.NamedAttr // scratch
 	numRecords int
 }
 
@@ -104,7 +105,7 @@ func (p *opPrinter) store(op ir.Op, k *opKind) (s storedOp) {
 		}
 		record, props = appendUint(nil, uint64(w.attrIndex(op.Props(), native))), nil
 	}
-	attrs = slices.Concat(props, attrs)
+	attrs = append(append(p.attrs[:0], props...), attrs...)
 	if k.writer != nil {
 		var err error
 		if attrs, err = k.writer.Attrs(attrs); err != nil {
@@ -131,11 +132,16 @@ func (p *opPrinter) store(op ir.Op, k *opKind) (s storedOp) {
 		p.numRecords++
 		s.props = p.numRecords
 	}
-	if len(attrs) > 0 && k.spelling == translated {
-		s.attrs = w.attrIndex(w.Context().DictAttr(attrs), opDict) + 1
-	} else if len(attrs) > 0 {
-		s.attrs = w.attrIndex(w.Context().DictAttr(attrs), native) + 1
+	dict := op.Attrs()
+	if !slices.Equal(attrs, dict.Entries()) {
+		dict = w.Context().DictAttr(attrs)
 	}
+	if len(attrs) > 0 && k.spelling == translated {
+		s.attrs = w.attrIndex(dict, opDict) + 1
+	} else if len(attrs) > 0 {
+		s.attrs = w.attrIndex(dict, native) + 1
+	}
+	p.attrs = attrs
 	return s
 }
 

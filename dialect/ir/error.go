@@ -153,7 +153,7 @@ func (m *Module) Position(loc Loc) Position {
 }
 
 func (m *Module) place(loc Loc) (pos Position, excerpt string) {
-	if loc.offset != 0 {
+	if loc.offset != 0 && m.source.files == nil {
 		excerpt = m.source.excerpt(int(loc.offset - 1))
 	}
 	return m.Position(loc), excerpt
@@ -174,9 +174,17 @@ type source struct {
 	Source
 	once   sync.Once
 	starts []int32 // of lines; found only when a position is first needed
+
+	// A module from a stored form has no text, and its offsets index places.
+	places pages[storedPlace]
+	files  []string
 }
 
 func (s *source) position(offset int) Position {
+	if s.files != nil {
+		p := s.places.at(int32(offset))
+		return Position{s.files[p.file], int(p.line), int(p.col)}
+	}
 	s.once.Do(func() {
 		start := 0
 		for line := range strings.SplitAfterSeq(s.Text, "\n") {

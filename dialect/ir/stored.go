@@ -17,6 +17,20 @@ func NewNamedModule(c *Context, file string) *Module {
 	return m
 }
 
+type storedPlace struct{ file, line, col int32 }
+
+// NewPlace returns the location of an op that stood at pos in the text from which a stored form was made.
+// It is much cheaper than a written one. m must come from [NewNamedModule], and have no clones yet.
+func (m *Module) NewPlace(pos Position) Loc {
+	s := m.source
+	if len(s.files) == 0 || s.files[len(s.files)-1] != pos.File {
+		s.files = append(s.files, pos.File)
+	}
+	id := s.places.alloc(1)
+	*s.places.at(id) = storedPlace{int32(len(s.files) - 1), int32(pos.Line), int32(pos.Col)}
+	return Loc{offset: uint32(id) + 1}
+}
+
 // Unwrap makes a module op that is alone in the body of m the root, as [Parse] does.
 func (m *Module) Unwrap() {
 	if first := m.Body().First(); first.Name() == moduleName && first == m.Body().Last() {

@@ -69,7 +69,7 @@ func (v Value) Loc() Loc {
 // for any other value, and for a name that only counts, such as %3 or %arg3.
 func (v Value) SourceName() string {
 	src, start := text{v.m.source.Text}, int(v.Loc().offset)-1
-	if v.data().op != 0 || start < 0 || src.at(start) != '%' {
+	if v.data().op != 0 || start < 0 || start >= len(src.src) || src.at(start) != '%' {
 		return ""
 	}
 	name := src.src[start+1 : src.nameEnd(start)]
