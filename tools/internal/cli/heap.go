@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 )
 
 const (
@@ -22,8 +23,8 @@ func TuneHeap(args []string) {
 	}
 	usual := debug.SetGCPercent(100 * firstHeap / (4 << 20)) // the least goal is 4 MB for each 100 percent
 	for _, arg := range args {
-		if info, err := os.Stat(arg); err == nil && info.Size() >= largeInput {
-			prepareHeap(int(min(6*info.Size(), firstHeap-16<<20)))
+		if size := textSize(arg); size >= largeInput {
+			prepareHeap(int(min(6*size, firstHeap-16<<20)))
 			break
 		}
 	}
@@ -37,4 +38,25 @@ func setPace(usual int) {
 	metrics.Read(live)
 	debug.SetGCPercent(min(usual, max(15, int(100*slack/(live[0].Value.Uint64()+1)))))
 	runtime.AddCleanup(new(*int), setPace, usual)
+}
+
+// textSize is about how long the program in the named file is as text, and 0 if there is no such file.
+func textSize(name string) int64 {
+	const binaryFactor = 4
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return 0
+	} else if binaryFactor*info.Size() < largeInput {
+		return info.Size()
+	}
+	f, err := os.Open(name)
+	if err != nil {
+		return 0
+	}
+	defer f.Close()
+	var start [64]byte
+	if n, _ := f.Read(start[:]); slices.Contains(start[:n], 0) { // each binary form has a NUL this early
+		return binaryFactor * info.Size()
+	}
+	return info.Size()
 }
