@@ -69,6 +69,7 @@ func Static(ctx context.Context, m *ir.Module) error { return run(ctx, m, true) 
 type refiner struct {
 	ctx    context.Context
 	static bool
+	at     ir.Op // the op in hand, for the report of a panic
 	folder *rewrite.Matcher
 	bodies []stablehlo.Bodies
 
@@ -77,12 +78,13 @@ type refiner struct {
 	active   map[fn.FuncOp]bool // the originals of the functions being refined
 }
 
-func run(ctx context.Context, m *ir.Module, static bool) error {
+func run(ctx context.Context, m *ir.Module, static bool) (err error) {
 	r := &refiner{
 		ctx: ctx, static: static, folder: rewrite.NewMatcher(ctx, m, rewrite.NewSet(simplify.Patterns()...)),
 		bodies:   slices.Collect(ir.Extensions[stablehlo.Bodies](m.Context().Registry())),
 		variants: map[variantKey]*variant{}, active: map[fn.FuncOp]bool{},
 	}
+	defer ir.Recover(&err, "stablehlo-refine-shapes", &r.at)
 	for _, f := range slices.Collect(fn.Funcs(m)) {
 		if f.Public() {
 			if _, err := r.variant(f.Op, f, f.Type().Inputs(), nil); err != nil {
@@ -100,6 +102,7 @@ func run(ctx context.Context, m *ir.Module, static bool) error {
 func (r *refiner) region(region ir.Region) error {
 	for _, block := range region.Blocks() {
 		for op := range block.Ops() {
+			r.at = op
 			if err := r.op(op); err != nil {
 				return err
 			}
@@ -205,7 +208,7 @@ func (r *refiner) regions(op ir.Op) error {
 	if isLoop && !slices.Equal(spec.Yields(loop.Body()), loop.Body().Entry().ArgTypes()) {
 		for i, t := range spec.Yields(loop.Body()) {
 			carried := loop.Body().Entry().Arg(i).Type()
-			if merged, _ := meet(op.Context(), t, carried); merged != t {
+			if merged, ok := meet(op.Context(), t, carried); !ok || merged != t {
 				return op.Errorf("value %d enters the loop as a %s, but an iteration leaves it as a %s; keep its shape the same throughout", i, carried, t)
 			}
 		}

@@ -1,0 +1,9 @@
+package roundtrip_test
+
+import (
+	"testing"
+
+	"github.com/shardwright/shardwright/tools/sdytest"
+)
+
+func TestLit(t *testing.T) { sdytest.Run(t) }
