@@ -73,12 +73,12 @@ func TestEveryVersionFromMLIR(t *testing.T) {
 		require.Contains(t, header.Producer, "MLIR19")
 		require.Equal(t, want.Op().String(), m.Op().String())
 		require.Equal(t, "name", m.Written(m.Body().First().Loc()).Name())
-		require.Equal(t, "builtin.mlir:29:3", m.Position(m.Body().Last().Loc()).String())
+		require.Equal(t, "builtin.mlir:28:3", m.Position(m.Body().Last().Loc()).String())
 	}
 }
 
 func TestEveryVersionRoundTripsWithLocations(t *testing.T) {
-	m := parse(t, newContext(), file(t, "builtin.mlir")+`"my.range"() : () -> () loc(fused["a":1:2 to :3, "a":1:2 to 4:5, "a":0:0])`)
+	m := parse(t, newContext(), strings.Replace(file(t, "builtin.mlir"), `"b.py":5:6`, `"b.py":1:2 to :3, "b.py":1:2 to 4:5, "b.py":0:0`, 1))
 	for version := range bytecode.Version + 1 {
 		data := write(t, m, version)
 		back := mustRead(t, newContext(), data)
@@ -139,7 +139,7 @@ func TestPropertiesThatCameLater(t *testing.T) {
 	require.Contains(t, mustRead(t, newContext(toy(before)), write(t, m, 6)).Op().String(), "<{b = 1 : i64}>")
 
 	_, err := read(newContext(toy(after)), old)
-	require.ErrorContains(t, err, "toy.op: it is stored with 1 properties, and 2 are known")
+	require.ErrorContains(t, err, "toy.op: its stored properties are not the 2 that are known")
 	require.ErrorContains(t, err, "f.py:7:1: note: the op comes from here")
 	_, err = read(newContext(), old)
 	require.ErrorContains(t, err, `"toy.op" belongs to no registered dialect`)

@@ -42,7 +42,7 @@ type opParser struct {
 	dropCasts bool
 
 	templates map[templateKey]ir.Template
-	layouts   map[*ir.OpDef][]storedProp
+	layouts   map[*ir.OpDef][][]storedProp
 	named     []ir.NamedAttr
 	operands  []ir.Value
 	results   []ir.Type
@@ -50,7 +50,7 @@ type opParser struct {
 
 func (f *file) readOps(c cursor) {
 	p := opParser{
-		file: f, cursor: c, unclaimed: c.end - c.pos, templates: map[templateKey]ir.Template{}, layouts: map[*ir.OpDef][]storedProp{},
+		file: f, cursor: c, unclaimed: c.end - c.pos, templates: map[templateKey]ir.Template{}, layouts: map[*ir.OpDef][][]storedProp{},
 		dropCasts: slices.ContainsFunc(f.dialects, func(d storedDialect) bool { return d.translated }),
 	}
 	p.block(f.m.Body())
@@ -316,27 +316,52 @@ func (p *opParser) failOp(loc ir.Loc, format string, args ...any) {
 	panic(failure{err})
 }
 
-// layout finds which properties the producer of the record c knew, by counting its fields.
+// layout finds which properties the producer of the record c knew: the most that its fields fit.
 func (p *opParser) layout(c cursor, def *ir.OpDef, later []string, loc ir.Loc) []storedProp {
-	layout := p.layouts[def]
-	if layout == nil {
-		layout = layoutOf(def, later, len(later))
-		p.layouts[def] = layout
+	layouts := p.layouts[def]
+	if layouts == nil {
+		for known := len(later); known >= 0; known-- {
+			layouts = append(layouts, layoutOf(def, later, known))
+		}
+		p.layouts[def] = layouts
 	}
-	if slices.ContainsFunc(layout, storedProp.segments) {
-		return layout
+	var room [16]uint64
+	fields := room[:0]
+	for c.more() {
+		fields = append(fields, c.Uint())
 	}
-	fields := 0
-	for ; c.more(); fields++ {
-		c.Uint()
+	i := slices.IndexFunc(layouts, func(layout []storedProp) bool { return p.fits(fields, layout) })
+	if i < 0 {
+		p.failOp(loc, "%s: its stored properties are not the %d that are known; %.40q is too old or too new for plain bytecode, "+
+			"which is not stable, so have it save the program as text or in a portable form", def.Name, len(layouts[0]), cmp.Or(p.Producer, "its producer"))
 	}
-	if missing := len(layout) - fields; missing < 0 || missing > len(later) {
-		p.failOp(loc, "%s: it is stored with %d properties, and %d are known; %.40q is too old or too new for plain bytecode, "+
-			"which is not stable, so have it save the program as text or in a portable form", def.Name, fields, len(layout), cmp.Or(p.Producer, "its producer"))
-	} else if missing > 0 {
-		return layoutOf(def, later, len(later)-missing)
+	return layouts[i]
+}
+
+// fits reports whether [opParser.record] would read just the given fields.
+func (p *opParser) fits(fields []uint64, layout []storedProp) bool {
+	lists := 0
+	for _, prop := range layout {
+		switch {
+		case prop.segments() && p.Version >= versionSegments:
+			lists++
+		case len(fields) == 0, prop.optional && fields[0] != 0 && fields[0]&1 == 0:
+			return false
+		default:
+			fields = fields[1:]
+		}
 	}
-	return layout
+	for ; lists > 0 && len(fields) > 0; lists-- {
+		n := 1 + fields[0]>>1
+		if n > 1 {
+			n += fields[0] & 1 // a sparse list gives the width of its indices
+		}
+		if n > uint64(len(fields)) {
+			return false
+		}
+		fields = fields[n:]
+	}
+	return lists == 0 && len(fields) == 0
 }
 
 // record appends the properties in c to attrs.

@@ -106,7 +106,13 @@ func (p *opPrinter) store(op ir.Op, k *opKind) (s storedOp) {
 		record, props = appendUint(nil, uint64(w.attrIndex(op.Props(), native))), nil
 	}
 	attrs = append(append(p.attrs[:0], props...), attrs...)
-	if k.writer != nil {
+	if k.layout == nil && k.writer == nil {
+		// A reader that knows such a property fills it in, and an older one would keep it as an attribute.
+		attrs = slices.DeleteFunc(attrs, func(a ir.NamedAttr) bool {
+			prop := op.Def().Prop(a.Name)
+			return prop != nil && !prop.Optional && prop.Default != "" && prop.Default == a.Value.String()
+		})
+	} else if k.writer != nil {
 		var err error
 		if attrs, err = k.writer.Attrs(attrs); err != nil {
 			panic(failure{err})

@@ -11,7 +11,7 @@ type locAliases struct {
 	inPlace bool // it gives no names after all
 	order   []*LocAttr
 	names   map[*LocAttr]*locAlias
-	made    map[Loc]*LocAttr // for ops with no written location; not interned, as printing only reads
+	made    map[Position]*LocAttr // for ops with no written location; not interned, as printing only reads
 }
 
 type locAlias struct {
@@ -20,7 +20,7 @@ type locAlias struct {
 }
 
 func aliasLocs(root Op, inPlace bool) *locAliases {
-	a := &locAliases{m: root.m, inPlace: inPlace, names: map[*LocAttr]*locAlias{}, made: map[Loc]*LocAttr{}}
+	a := &locAliases{m: root.m, inPlace: inPlace, names: map[*LocAttr]*locAlias{}, made: map[Position]*LocAttr{}}
 	a.visitOp(root)
 	slices.SortStableFunc(a.order, func(x, y *LocAttr) int { return cmp.Compare(x.depth, y.depth) })
 	for i, l := range a.order {
@@ -34,14 +34,15 @@ func (a *locAliases) of(loc Loc) *LocAttr {
 	if written := a.m.Written(loc); written != nil {
 		return written
 	}
-	if a.made[loc] == nil {
-		a.made[loc] = &LocAttr{}
-		if pos := a.m.Position(loc); pos.Line != 0 {
+	pos := a.m.Position(loc)
+	if a.made[pos] == nil {
+		a.made[pos] = &LocAttr{}
+		if pos.Line != 0 {
 			line, col := int64(pos.Line), int64(pos.Col)
-			a.made[loc].locFields = locFields{kind: fileLoc, name: pos.File, span: [4]int64{line, col, line, col}}
+			a.made[pos].locFields = locFields{kind: fileLoc, name: pos.File, span: [4]int64{line, col, line, col}}
 		}
 	}
-	return a.made[loc]
+	return a.made[pos]
 }
 
 func (a *locAliases) visitOp(op Op) {

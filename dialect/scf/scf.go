@@ -91,7 +91,7 @@ func Dialect() *ir.Dialect {
 	}}
 	return &ir.Dialect{
 		Name: "scf", Ops: format.MustCompile(append(ops, parallelOps()...), nil),
-		Extensions: []ir.Extension{rewrite.Canonicalizations(patterns)},
+		Extensions: []ir.Extension{rewrite.Canonicalizations(patterns), encoding()},
 	}
 }
 

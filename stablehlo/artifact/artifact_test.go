@@ -37,7 +37,7 @@ func read(src ir.Source) (*artifact.Artifact, error) {
 	return artifact.Read(c, src)
 }
 
-// stored lists files that JAX saved. Beside each is what jaxlib 0.10.2 prints after reading it.
+// stored lists files that JAX saved, and one from mlir-opt 19. Beside each is what MLIR prints after reading it.
 func stored(t testing.TB) (paths []string) {
 	for _, suffix := range []string{"mlirbc", "jaxexport"} {
 		some, err := filepath.Glob("testdata/stored/*." + suffix)

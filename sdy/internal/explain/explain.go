@@ -122,6 +122,8 @@ func PlaceOf(m *ir.Module, loc ir.Loc) Place {
 	p := Place{Scope: written.Name()}
 	if at := m.Position(loc); at.File == m.Source().Name {
 		p.Line = at.Line
+	} else if frame.Line == 0 {
+		frame = at // bytecode has only the place
 	}
 	if frame.Line != 0 {
 		p.Source = frame.File + ":" + strconv.Itoa(frame.Line)
