@@ -118,7 +118,7 @@ func TestCodeIsQuotedFromTheExamples(t *testing.T) {
 		}
 		return err
 	})
-	for _, block := range blocks(read(t, "library.md")+read(t, "tutorial.md"), "go", "python") {
+	for _, block := range blocks(read(t, "library.md")+read(t, "files.md")+read(t, "tutorial.md"), "go", "python") {
 		if !strings.Contains(must(t, examples.String(), err), squeeze(block)) {
 			t.Errorf("no example holds:\n%s", block)
 		}
