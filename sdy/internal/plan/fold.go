@@ -27,9 +27,9 @@ type problem struct {
 	flows   []flow
 	flowOf  []int32 // by value; -1 if no choice can make it move
 	moves   []move  // those made so far, by ID
-	numAxes int
-	opened  bool // the opening moves are made
-	bound   float64
+	// These are the moves of one axis, of two that stay in the order of the mesh, and of two.
+	singles, ordered, pairs []move
+	bound                   float64
 }
 
 type class struct {

@@ -17,7 +17,13 @@ import (
 
 // improve moves axes until that gains nothing, and returns the plan that results, or best if that is no dearer.
 func (pr *problem) improve(best *Plan) (*Plan, error) {
-	changed, err := pr.sweep()
+	pr.schedule()
+	changed, err := pr.sweep(nil, pr.singles)
+	if err == nil {
+		var paired bool
+		paired, err = pr.sweep(pr.ordered, pr.pairs)
+		changed = changed || paired
+	}
 	if err != nil || !changed && len(pr.Ties) == 0 {
 		best.Bound = min(pr.bound, best.Price)
 		return best, err
@@ -56,17 +62,12 @@ func (pr *problem) plan() *Plan {
 	})
 }
 
-// maxSweeps bounds how often each move is made, and maxPairs the moves of two axes. A quick
+// maxSweeps bounds how often each move is made, and maxPairedAxes the axes that are moved in pairs. A quick
 // plan makes no further move once the router has built quickSteps steps, as it soon has with many axes.
-const maxSweeps, maxPairs, quickSteps = 3, 10, 30_000
+const maxSweeps, maxPairedAxes, quickSteps = 3, 5, 30_000
 
-// sweep makes each move in turn until none gains, and reports whether any did.
-func (pr *problem) sweep() (changed bool, err error) {
-	opening, moves := pr.schedule()
-	if pr.opened {
-		opening = nil
-	}
-	pr.opened = true
+// sweep makes the opening moves, and then each of the others in turn until none gains. It reports whether any did.
+func (pr *problem) sweep(opening, moves []move) (changed bool, err error) {
 	for i, idle := -len(opening), 0; idle < len(moves) && i < maxSweeps*len(moves) && (pr.thorough() || pr.router.Work() < quickSteps); i++ {
 		if err := pr.ctx.Err(); err != nil {
 			return false, err
@@ -80,9 +81,9 @@ func (pr *problem) sweep() (changed bool, err error) {
 	return changed, nil
 }
 
-// schedule lists the moves: of each axis or, in a thorough plan, of each pair after an opening of smaller ones. One axis at a time gets
-// stuck where two must trade places, as between sharding weights by data and by tensor parallelism.
-func (pr *problem) schedule() (opening, moves []move) {
+// schedule lists the moves of each axis and, in a thorough plan, of each pair. One axis at a time gets stuck
+// where two must trade places, as between sharding weights by data and by tensor parallelism.
+func (pr *problem) schedule() {
 	var axes []graph.MeshAxis
 	for _, c := range pr.classes {
 		for _, a := range c.free {
@@ -92,23 +93,14 @@ func (pr *problem) schedule() (opening, moves []move) {
 		}
 	}
 	slices.SortStableFunc(axes, func(a, b graph.MeshAxis) int { return cmp.Compare(b.Mesh.AxisSize(b.Axis), a.Mesh.AxisSize(a.Axis)) })
-	var singles, pairs, ordered []move
 	for i, a := range axes {
-		paired := false
-		for j, b := range axes {
-			if paired = paired || i != j && a.Mesh == b.Mesh; i < j && a.Mesh == b.Mesh {
-				pairs, ordered = append(pairs, pr.moveOf(a.Mesh, false, a.Axis, b.Axis)), append(ordered, pr.moveOf(a.Mesh, true, a.Axis, b.Axis))
+		pr.singles = append(pr.singles, pr.moveOf(a.Mesh, false, a.Axis))
+		for _, b := range axes[i+1:] {
+			if a.Mesh == b.Mesh && pr.thorough() && len(axes) <= maxPairedAxes {
+				pr.ordered, pr.pairs = append(pr.ordered, pr.moveOf(a.Mesh, true, a.Axis, b.Axis)), append(pr.pairs, pr.moveOf(a.Mesh, false, a.Axis, b.Axis))
 			}
 		}
-		if singles = append(singles, pr.moveOf(a.Mesh, false, a.Axis)); !paired {
-			pairs = append(pairs, singles[i])
-		}
 	}
-	pr.numAxes = len(axes)
-	if pr.thorough() && len(ordered) > 0 && len(pairs) <= maxPairs {
-		return append(singles, ordered...), pairs
-	}
-	return nil, singles
 }
 
 func (pr *problem) moveOf(mesh *sdy.Mesh, ordered bool, axes ...sdy.Axis) move {
@@ -173,10 +165,10 @@ func (pr *problem) solve(m move) bool {
 	before := r.limit(start)
 	effort := solve.Effort{Steps: 12_000_000, Gap: 0.02}
 	if pr.thorough() {
-		effort = solve.Effort{Steps: 200_000_000, Gap: 0.002}
+		effort = solve.Effort{Steps: 120_000_000, Gap: 0.004}
 	}
 	answer := r.Solve(start, effort)
-	if len(m.axes) == pr.numAxes && !m.ordered {
+	if len(m.axes) == len(pr.singles) && !m.ordered {
 		pr.bound = answer.Bound
 	}
 	if answer.Cost >= before*(1-1e-12) {

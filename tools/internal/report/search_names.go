@@ -18,7 +18,7 @@ type portRow struct {
 }
 
 // namePart cuts state['layers'][3].w into its root, keys and numbers, and what lies between them.
-var namePart = regexp.MustCompile(`'[^']*\D'|\d+|[^\d'\[\].]+|.`)
+var namePart = regexp.MustCompile(`'[\w/]*[^\d'\W]'|\d+|[^\d'\[\].]+|.`)
 
 // specs lists ports, with one row for those of one type and sharding whose names differ in one part, or in several independently.
 func specs(w io.Writer, title string, ports []spmd.SearchPort) {
@@ -41,7 +41,7 @@ func specs(w io.Writer, title string, ports []spmd.SearchPort) {
 	for _, row := range rows {
 		var name strings.Builder
 		for _, choices := range row.parts {
-			name.WriteString(choiceText(choices))
+			name.WriteString(shortened(choiceText(choices), len(choices)))
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\n", printable(name.String()), printable(row.typ), printable(row.spec))
 	}
@@ -107,4 +107,13 @@ func partitionSpec(dims [][]string) string {
 		}
 	}
 	return "P(" + strings.Join(parts, ", ") + ")"
+}
+
+// shortened cuts a long list of n choices after a comma. The JSON has them all.
+func shortened(list string, n int) string {
+	const longest = 40
+	if at := strings.LastIndexByte(list[:min(len(list), longest)], ','); len(list) > longest && n > 1 && at > 0 {
+		return fmt.Sprintf("%s,... (%d in all)", list[:at], n)
+	}
+	return list
 }
