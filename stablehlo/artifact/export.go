@@ -67,6 +67,7 @@ func (a *Artifact) WriteExport(w io.Writer, target vhlo.Version) error {
 		}
 	}
 	var module strings.Builder
+	module.Grow(len(a.Export.Module) + 1<<20) // large constants take as much room as before
 	if err := vhlo.Write(&module, a.Module, target); err != nil {
 		return err
 	}

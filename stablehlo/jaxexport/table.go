@@ -16,8 +16,9 @@ type table map[int]value
 
 // A value is one field. Its schema says which members count.
 type value struct {
-	at     int    // where bytes lie in the file
-	bytes  string // of a scalar, a vector or a text
+	built  flatbuffers.UOffsetT // if it is in the builder already
+	at     int                  // where bytes lie in the file
+	bytes  string               // of a scalar, a vector or a text
 	texts  []string
 	tables []table
 }
@@ -70,6 +71,7 @@ type decoder struct {
 	ir.Source
 	// budget falls with all that is read. Offsets may lead to one place many times.
 	budget int
+	tables int // so far
 	err    error
 }
 
@@ -105,6 +107,8 @@ func (d *decoder) vector(at, width int) value {
 func (d *decoder) table(at int, s *schema, depth int) table {
 	if at = d.follow(at); depth > ir.MaxNesting {
 		d.failf(at, "nesting is deeper than the limit of %d", ir.MaxNesting)
+	} else if d.tables++; 8*d.tables > len(d.Text) { // each takes four bytes, and so does its offset
+		d.failf(at, "its tables refer to each other too often")
 	}
 	// A table starts with the distance back to its list of offsets, which starts with two sizes.
 	list := at - int(int32(d.take(at, 4).uint()))
@@ -164,6 +168,8 @@ func (t table) build(b *flatbuffers.Builder, s *schema) flatbuffers.UOffsetT {
 
 func (v value) build(b *flatbuffers.Builder, f field) flatbuffers.UOffsetT {
 	switch {
+	case v.built != 0:
+		return v.built
 	case f.kind == tableField:
 		return v.tables[0].build(b, f.table)
 	case f.kind == textField, f.kind == vectorField && f.width == 1: // bytes are a text whose final NUL is never read

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"unsafe"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -19,7 +20,7 @@ func (e *Export) Write(w io.Writer) error {
 	}
 	root := maps.Clone(e.root)
 	root[exportVersion] = uints(2, min(root[exportVersion].uint(), newestVersion))
-	root[exportModule], root[exportDevices] = value{bytes: e.Module}, uints(4, e.Devices)
+	root[exportDevices] = uints(4, e.Devices)
 	if _, ok := root[exportShortDevices]; ok {
 		root[exportShortDevices] = uints(2, min(e.Devices, math.MaxInt16))
 	}
@@ -54,9 +55,16 @@ func (e *Export) Write(w io.Writer) error {
 	if indexed {
 		root[exportAvals], root[exportMeshes], root[exportShardings] = tables(shared[0]...), tables(shared[1]...), tables(shared[2]...)
 	}
-	b := flatbuffers.NewBuilder(len(e.Module) + 1<<16 + 1<<10*len(shared[0]))
+	// A builder fills its buffer from the end. So the last four bytes are the length of
+	// the vector that is built first, and the module can follow them without a copy.
+	b := flatbuffers.NewBuilder(1 << 16)
+	b.StartVector(1, 0, 1)
+	root[exportModule] = value{built: b.EndVector(len(e.Module))}
 	b.Finish(root.build(b, exportSchema()))
-	_, err := w.Write(b.FinishedBytes())
+	if _, err := w.Write(b.FinishedBytes()); err != nil {
+		return err
+	}
+	_, err := w.Write(unsafe.Slice(unsafe.StringData(e.Module), len(e.Module)))
 	return err
 }
 
