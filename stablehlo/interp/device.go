@@ -19,8 +19,7 @@ type Device struct {
 	forked             bool  // by [Device.Fork]
 	origin             int64 // the partition that first forked; only its descendants meet
 	env                kernel.Env
-	seed               uint64
-	random             *rand.Rand // made from seed when it is first needed
+	random             rand.PCG // the hidden state of stablehlo.rng
 
 	op    ir.Op // that is running
 	frame tensors
@@ -84,10 +83,9 @@ func (d *Device) Fork(r ir.Region, numPartitions int64, partitions []int64, args
 			kernel.Failf("only an isolated op can fork, and it needs a list of arguments for each of at least one partition")
 		}
 		children, bodies := make([]*Device, len(partitions)), make([]*block, len(partitions))
-		seed := d.source().Uint64() // each child draws the same numbers, and each fork draws others
 		for i, p := range partitions {
 			child := d.net.device(g, d.replica, p, d.env.Left/int64(len(partitions)))
-			child.forked, child.origin, child.depth, child.seed = true, d.origin, d.depth, seed
+			child.forked, child.origin, child.depth, child.random = true, d.origin, d.depth, d.random
 			if !d.forked {
 				child.origin = d.partition + 1
 			}
@@ -95,15 +93,9 @@ func (d *Device) Fork(r ir.Region, numPartitions int64, partitions []int64, args
 		}
 		results, err = d.net.runAll(children, bodies, args)
 		must(err)
+		d.random = children[0].random // the stream goes on as on a device that runs the region in line
 	})
 	return results, err
-}
-
-func (d *Device) source() *rand.Rand {
-	if d.random == nil {
-		d.random = rand.New(rand.NewPCG(d.seed, 0))
-	}
-	return d.random
 }
 
 func (d *Device) regionFor(r ir.Region, args tensors) *block {

@@ -3,6 +3,7 @@ package interp
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -29,9 +30,9 @@ func effect(c *compiler, op ir.Op, name string) action {
 		normal := stablehlo.RngOp{Op: op}.RngDistribution() == stablehlo.RngNormal
 		return func(d *Device, in, out tensors) {
 			if shape := d.env.Ints(in[2]); normal {
-				out[0] = d.env.Normal(d.source(), in[0], in[1], shape)
+				out[0] = d.env.Normal(rand.New(&d.random), in[0], in[1], shape)
 			} else {
-				out[0] = d.env.Uniform(d.source(), in[0], in[1], shape)
+				out[0] = d.env.Uniform(rand.New(&d.random), in[0], in[1], shape)
 			}
 		}
 	case "rng_bit_generator":

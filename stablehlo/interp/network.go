@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -53,7 +54,7 @@ func newNetwork(ctx context.Context, p *Program, infeed []tensors) *network {
 func (n *network) device(g Grid, replica, partition, budget int64) *Device {
 	return &Device{
 		net: n, grid: g, replica: replica, partition: partition, budget: budget,
-		env: kernel.Env{Ctx: n.ctx, Pool: &n.pool}, seed: n.program.opts.Seed, op: n.program.f.Op,
+		env: kernel.Env{Ctx: n.ctx, Pool: &n.pool}, random: *rand.NewPCG(n.program.opts.Seed, 0), op: n.program.f.Op,
 	}
 }
 

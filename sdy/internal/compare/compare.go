@@ -52,6 +52,9 @@ func Check(ctx context.Context, global, local *ir.Module, opts Options) (*Report
 			err = c.check(ctx)
 		}
 		if _, inconclusive := errors.AsType[*Inconclusive](err); err != nil && !inconclusive {
+			if located, ok := errors.AsType[*ir.Error](err); ok && f != entries[0] {
+				located.Notes = append(located.Notes, ir.Note{Message: "in the entry point @" + f.SymbolName() + "; --func checks one alone"})
+			}
 			return nil, err
 		}
 		reports, doubt = append(reports, &c.report), cmp.Or(doubt, err)

@@ -137,7 +137,7 @@ func (c *coverage) add(t trial, ps *probes, seen []seenValue) {
 		}
 		for i, source := range sources {
 			next.value, next.strength = source, r.strength
-			if r.value.Def().Valid() && r.value.Index() == 0 && i < op.NumOperands() {
+			if r.value.Def().Valid() && r.value.Index() == 0 && i < op.NumOperands() && !isControl(op) {
 				next.strength = ps.through(op, i, r.strength)
 			}
 			if next.strength > 0 && !done[next.place] {

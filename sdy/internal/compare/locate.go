@@ -25,6 +25,7 @@ import (
 func (c *checker) locate(ctx context.Context, p *pair, t trial, differs ir.Value) (first ir.Op, err error) {
 	c.progress("looking for the first op that differs")
 	l := &locator{flow: p.globalFlow, devices: c.report.Devices, byShape: map[string]*tileSet{}, fates: map[ir.Op]fate{}, clocks: map[int64]int{}}
+	l.flow.findVarying() // before the devices of a manual computation all ask
 	args := p.widened(c.sampler.draw(t))
 	tiles, err := p.split(args, t.round)
 	if err == nil {

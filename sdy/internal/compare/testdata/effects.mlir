@@ -41,3 +41,17 @@ func.func @on_tiles(%x: tensor<4xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"
   stablehlo.custom_call @xla_ffi_partitioned_python_cpu_callback(%y) {has_side_effect = true} : (tensor<4xf32>) -> ()
   return
 }
+
+// CHECK: @random
+// CHECK: equal on 2 devices
+func.func @random(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %0 = sdy.manual_computation(%x) in_shardings=[<@mesh, [{"x"}]>] out_shardings=[<@mesh, [{"x"}]>] manual_axes={"x"} (%tile: tensor<2xf32>) {
+    %low = stablehlo.constant dense<0.0> : tensor<f32>
+    %high = stablehlo.constant dense<1.0> : tensor<f32>
+    %shape = stablehlo.constant dense<2> : tensor<1xi64>
+    %noise = stablehlo.rng %low, %high, %shape, distribution = UNIFORM : (tensor<f32>, tensor<f32>, tensor<1xi64>) -> tensor<2xf32>
+    %sum = stablehlo.add %tile, %noise : tensor<2xf32>
+    sdy.return %sum : tensor<2xf32>
+  } : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
