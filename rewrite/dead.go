@@ -6,7 +6,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 )
 
-// eraseDeadValues removes the block arguments and results that branches and regions
+// erase removes the block arguments and results that branches and regions
 // only pass around, with the ops that compute them. In
 //
 //	%r:2 = scf.for ... iter_args(%sum = %0, %count = %1) { ... scf.yield %sum2, %count2 }
@@ -15,8 +15,9 @@ import (
 // that is shown: terminators and ops with effects are, and so are the operands of a live
 // op. A forwarded operand is live only once a value that it is passed to is. All the
 // values that it is passed to then stay, since they can only be dropped together.
-func eraseDeadValues(root ir.Op) (changed bool) {
-	d := deadValues{links: make([]link, 1)}
+func (d *deadValues) erase(root ir.Op) (changed bool) {
+	d.run++
+	d.order, d.slots, d.links = d.order[:0], d.slots[:0], append(d.links[:0], link{})
 	for op := range root.Walk() {
 		if op != root {
 			d.survey(op)
@@ -32,14 +33,16 @@ func eraseDeadValues(root ir.Op) (changed bool) {
 		if def := v.Def(); def.Valid() {
 			d.need(def)
 		}
-		for l := d.values.at(v.ID()).links; l != 0; l = d.links[l].nextOfValue {
+		for l := d.value(v).links; l != 0; l = d.links[l].nextOfValue {
 			d.needOperand(d.links[l].from, int(d.links[l].operand))
 		}
 	}
 	return d.sweep()
 }
 
+// deadValues keeps its tables from run to run. Entries of an earlier one count as blank.
 type deadValues struct {
+	run    int32
 	order  []ir.Op
 	ops    table[opLiveness]
 	values table[valueLiveness]
@@ -49,11 +52,13 @@ type deadValues struct {
 }
 
 type opLiveness struct {
+	run          int32
 	inside, live bool
 	slots        int32 // 1 more than the index of its first operand's, if it forwards any
 }
 
 type valueLiveness struct {
+	run   int32
 	live  bool
 	links int32
 }
@@ -72,55 +77,71 @@ type link struct {
 	nextOfValue, nextOfSlot int32
 }
 
+func (d *deadValues) op(op ir.Op) *opLiveness {
+	state := d.ops.at(op.ID())
+	if state.run != d.run {
+		*state = opLiveness{run: d.run}
+	}
+	return state
+}
+
+func (d *deadValues) value(v ir.Value) *valueLiveness {
+	state := d.values.at(v.ID())
+	if state.run != d.run {
+		*state = valueLiveness{run: d.run}
+	}
+	return state
+}
+
 func (d *deadValues) survey(op ir.Op) {
-	d.order, d.ops.at(op.ID()).inside = append(d.order, op), true
+	d.order, d.op(op).inside = append(d.order, op), true
 	def := op.Def()
 	if def.Flow == nil && def.Successors == 0 && def.Traits&ir.Unregistered == 0 {
 		return
 	}
-	transfers := op.Transfers()
-	if len(transfers) == 0 {
+	if !def.Forwards() {
 		for _, b := range op.Successors() {
 			d.keep(b.Args()...)
 		}
+		return
 	}
-	for _, t := range transfers {
-		// An attribute may speak of the values by their places.
-		if len(op.Attrs().Entries()) > 0 && def.Flow != nil {
-			d.keep(t.To...)
-		}
-		state := d.ops.at(t.From.ID())
-		if state.slots == 0 && len(t.To) > 0 {
+	pinned := def.Flow != nil && pinsValues(op)
+	for t := range op.Transfers() {
+		state := d.op(t.From)
+		if state.slots == 0 && t.N > 0 {
 			state.slots, d.slots = int32(len(d.slots)+1), append(d.slots, make([]slot, t.From.NumOperands())...)
 		}
-		for i, to := range t.To {
-			s, v := d.slot(t.From, t.First+i), d.values.at(to.ID())
-			d.links = append(d.links, link{t.From, to, int32(t.First + i), v.links, s.links})
-			s.links, v.links = int32(len(d.links)-1), int32(len(d.links)-1)
-		}
-	}
-	for _, r := range op.Regions() {
-		for _, b := range r.Blocks() {
-			if last := b.Last(); def.Flow != nil && len(last.Successors()) == 0 && !last.Def().Forwards() {
-				for _, t := range transfers {
-					d.keep(t.To...) // nothing tells what that terminator passes
-				}
+		for i := range t.N {
+			s, v := d.slot(t.From, t.First+i), d.value(t.To(i))
+			d.links = append(d.links, link{t.From, t.To(i), int32(t.First + i), v.links, s.links})
+			if s.links, v.links = int32(len(d.links)-1), int32(len(d.links)-1); pinned {
+				d.keep(t.To(i))
 			}
 		}
 	}
 }
 
-// slot returns nil for an operand of an op that forwards none.
-func (d *deadValues) slot(op ir.Op, operand int) *slot {
-	if first := d.ops.at(op.ID()).slots; first != 0 {
-		return &d.slots[int(first)-1+operand]
+// pinsValues reports whether an attribute of op may speak of the values that it passes on by their
+// places, or one of its regions ends in an op of which nothing tells what it passes.
+func pinsValues(op ir.Op) bool {
+	for i := range op.NumRegions() {
+		for r, k := op.Region(i), 0; k < r.NumBlocks(); k++ {
+			if last := r.Block(k).Last(); !last.Def().Forwards() && len(last.Successors()) == 0 {
+				return true
+			}
+		}
 	}
-	return nil
+	return len(op.Attrs().Entries()) > 0
+}
+
+// slot is for an operand of an op that forwards some.
+func (d *deadValues) slot(op ir.Op, operand int) *slot {
+	return &d.slots[int(d.op(op).slots)-1+operand]
 }
 
 func (d *deadValues) keep(values ...ir.Value) {
 	for _, v := range values {
-		if state := d.values.at(v.ID()); !state.live {
+		if state := d.value(v); !state.live {
 			state.live, d.work = true, append(d.work, v)
 		}
 	}
@@ -140,13 +161,13 @@ func (d *deadValues) enter(op ir.Op) {
 }
 
 func (d *deadValues) need(op ir.Op) {
-	state := d.ops.at(op.ID())
+	state := d.op(op)
 	if state.live || !state.inside {
 		return
 	}
 	state.live = true
 	for i := range op.NumOperands() {
-		if s := d.slot(op, i); s == nil || s.links == 0 {
+		if state.slots == 0 || d.slot(op, i).links == 0 {
 			d.keep(op.Operand(i))
 		}
 	}
@@ -164,15 +185,15 @@ func (d *deadValues) needOperand(op ir.Op, i int) {
 }
 
 func (d *deadValues) isDead(v ir.Value) bool {
-	state := d.values.at(v.ID())
+	state := d.value(v)
 	return state.links != 0 && !state.live
 }
 
 // sweep drops all dead uses before it drops what they used.
 func (d *deadValues) sweep() (changed bool) {
-	var owners []ir.Op
+	owners := d.order[:0]
 	for _, op := range d.order {
-		state := d.ops.at(op.ID())
+		state := d.op(op)
 		if !op.Valid() {
 			continue
 		} else if !state.live {
@@ -180,7 +201,7 @@ func (d *deadValues) sweep() (changed bool) {
 			changed = true
 			continue
 		}
-		if op.NumRegions() > 0 {
+		if op.Def().Flow != nil {
 			owners = append(owners, op)
 		}
 		if state.slots == 0 {

@@ -33,7 +33,10 @@ func (g *greedy) fold(op ir.Op) (bool, error) {
 	return true, nil
 }
 
-type constantKey struct{ block, kind, props, attrs, typ int }
+type constantKey struct {
+	ir.Template
+	block, typ int32
+}
 
 // home is the block that a constant belongs at the start of.
 func (g *greedy) home(op ir.Op) ir.Block {
@@ -46,8 +49,8 @@ func (g *greedy) home(op ir.Op) ir.Block {
 	return op.Block().Region().Entry()
 }
 
-func (g *greedy) keyOfConstant(op ir.Op) constantKey {
-	return constantKey{g.home(op).ID(), op.Kind(), op.Props().ID(), op.Attrs().ID(), op.Result(0).Type().ID()}
+func keyOfConstant(op ir.Op, home ir.Block) constantKey {
+	return constantKey{op.Template(), int32(home.ID()), int32(op.Result(0).Type().ID())}
 }
 
 // mergeConstant replaces op by an equal constant of its home and reports true,
@@ -56,22 +59,23 @@ func (g *greedy) mergeConstant(op ir.Op) bool {
 	if op.NumResults() != 1 || op.NumOperands() != 0 || op.NumRegions() != 0 {
 		return false
 	}
-	key := g.keyOfConstant(op)
+	home := g.home(op)
+	key := keyOfConstant(op, home)
 	// A pattern may have erased, changed or moved the one on record.
-	if twin := g.constants[key]; twin != op && twin.Valid() && g.keyOfConstant(twin) == key {
-		g.hoist(twin)
+	if twin := g.constants[key]; twin != op && twin.Valid() && keyOfConstant(twin, twin.Block()) == key {
+		g.hoist(twin, home)
 		op.ReplaceWith(twin.Result(0))
 		return true
 	} else if twin != op {
 		g.constants[key] = op
-		g.hoist(op)
+		g.hoist(op, home)
 	}
 	return false
 }
 
 // hoist makes a constant one of those that start its home.
-func (g *greedy) hoist(op ir.Op) {
-	if prev, home := op.Prev(), g.home(op); home != op.Block() || prev.Valid() && !g.state.at(prev.ID()).hoisted {
+func (g *greedy) hoist(op ir.Op, home ir.Block) {
+	if prev := op.Prev(); home != op.Block() || prev.Valid() && !g.state.at(prev.ID()).hoisted {
 		op.MoveTo(ir.AtStart(home))
 	}
 	g.state.at(op.ID()).hoisted = true

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -39,7 +40,7 @@ var ErrUnsettled = errors.New("rewriting has not settled in the sweeps that were
 func Greedy(ctx context.Context, root ir.Op, set *Set, opts GreedyOptions) (err error) {
 	defer ir.Recover(&err, "", &root)
 	m := root.Module()
-	g := &greedy{opts: opts, root: root, matcher: NewMatcher(ctx, m, set), constants: map[constantKey]ir.Op{}}
+	g := &greedy{opts: opts, budget: cmp.Or(opts.Budget, 10_000), root: root, matcher: NewMatcher(ctx, m, set), constants: map[constantKey]ir.Op{}}
 	if g.matcher.err != nil {
 		return g.matcher.err
 	}
@@ -47,47 +48,84 @@ func Greedy(ctx context.Context, root ir.Op, set *Set, opts GreedyOptions) (err 
 	defer m.SetListener(g.outer)
 	// The worklist follows changes two ops far. A pattern may look further, so only
 	// a sweep without any rewrite shows that the end is reached.
-	for sweep := 1; ; sweep++ {
-		before := g.rewrites
-		if g.pushTree(root); opts.BottomUp {
-			slices.Reverse(g.queue)
+	for g.sweep = 1; ; g.sweep++ {
+		start := g.changes
+		for _, unit := range units(root) {
+			state, before := g.state.at(unit.ID()), g.changes
+			if state.settled {
+				continue
+			} else if err := g.settle(unit); err != nil {
+				return err
+			}
+			// The second sweep is of all units, for patterns that look into others.
+			state.settled = g.sweep > 1 && g.changes == before
 		}
-		if g.opts.Budget == 0 {
-			g.opts.Budget = 10_000 + 16*len(g.queue)
-		}
-		if err := g.drain(); err != nil {
-			return err
-		}
-		if g.branches && !opts.KeepBlocks && g.simplifyFlow() {
-			g.erased = true
-		}
-		if g.rewrites == before && !g.erased {
+		if g.changes == start {
 			return nil
-		} else if sweep == opts.Sweeps {
+		} else if g.sweep == opts.Sweeps {
 			return ErrUnsettled
 		}
-		g.erased = false
 	}
 }
 
-// simplifyFlow reports whether it changed anything.
-func (g *greedy) simplifyFlow() (changed bool) {
-	// The next sweep visits every op anyway.
-	m := g.root.Module()
-	defer m.SetListener(m.SetListener(g.outer))
-	for op := range g.root.Walk() {
-		for i := range op.NumRegions() {
-			if r := op.Region(i); r.NumBlocks() > 1 && simplifyBlocks(r) {
-				g.matcher.report("simplify-blocks", op.Name(), op.Loc())
-				changed = true
+// units divides a module into its symbols. One function at a time stays in the processor's cache.
+func units(root ir.Op) (list []ir.Op) {
+	if root.Is(ir.SymbolTable) {
+		for op := range root.Region(0).Entry().Ops() {
+			if list = append(list, op); !op.Is(ir.Symbol) || op.NumRegions() > 0 && !op.Is(ir.Isolated) {
+				return []ir.Op{root}
 			}
 		}
+		return list
 	}
-	if !g.opts.KeepDead && eraseDeadValues(g.root) {
-		g.matcher.report("erase-dead-values", g.root.Name(), g.root.Loc())
-		changed = true
+	return []ir.Op{root}
+}
+
+// settle visits every op of unit, and then those that changes lead to.
+func (g *greedy) settle(unit ir.Op) error {
+	if !unit.Valid() {
+		return nil
 	}
-	return changed
+	clear(g.constants)
+	g.flows, g.branches = false, false
+	if g.pushTree(unit); g.opts.BottomUp {
+		slices.Reverse(g.queue)
+	}
+	if g.sweep == 1 && g.opts.Budget == 0 {
+		g.budget += 16 * len(g.queue)
+	}
+	if g.sweep == 1 {
+		g.simplifyFlow(unit) // which spares the patterns what is dead
+	}
+	for {
+		before := g.changes
+		if err := g.drain(); err != nil || g.changes == before {
+			return err
+		}
+		g.simplifyFlow(unit)
+	}
+}
+
+func (g *greedy) simplifyFlow(unit ir.Op) {
+	for again := !g.opts.KeepBlocks && unit.Valid(); again; {
+		before := g.changes
+		for op := range unit.Walk() {
+			if !g.branches {
+				break
+			}
+			for i := range op.NumRegions() {
+				if r := op.Region(i); r.NumBlocks() > 1 && simplifyBlocks(r) {
+					g.matcher.report("simplify-blocks", op.Name(), op.Loc())
+					g.changes++
+				}
+			}
+		}
+		if (g.flows || g.branches) && !g.opts.KeepDead && g.dead.erase(unit) {
+			g.matcher.report("erase-dead-values", unit.Name(), unit.Loc())
+			g.changes++
+		}
+		again = g.branches && g.changes != before
+	}
 }
 
 type greedy struct {
@@ -100,16 +138,21 @@ type greedy struct {
 	state        table[opState] // by op id
 	constants    map[constantKey]ir.Op
 
-	edits    int        // notices from the module
-	erased   bool       // whether this sweep dropped a dead op or a twin constant
-	branches bool       // whether an op with an [ir.Edge] or several blocks has been seen
-	rewrites int        // what counts against the budget
-	recent   [32]string // the names of the last rewrites
+	dead deadValues
+	// Whether the unit has an op with an [ir.Edge], and a region of several blocks.
+	flows, branches bool
+
+	sweep, budget int
+	edits         int        // notices from the module
+	changes       int        // of any kind
+	rewrites      int        // what counts against the budget
+	recent        [32]string // the names of the last rewrites
 }
 
 type opState struct {
 	queued  bool
 	changed bool // its users have yet to be revisited
+	settled bool // it is a unit in which a sweep has found nothing
 	hoisted bool // it is the constant that stands for its equals
 }
 
@@ -143,13 +186,13 @@ func (g *greedy) visit(op ir.Op) error {
 	name, loc := op.Name(), op.Loc()
 	if !g.opts.KeepDead && isDead(op) {
 		op.Erase()
-		g.erased = true
+		g.changes++
 		g.matcher.report("erase-dead", name, loc)
 		return nil
 	}
 	if !g.opts.NoFold {
 		if op.Is(ir.ConstantLike) && g.mergeConstant(op) {
-			g.erased = true
+			g.changes++
 			g.matcher.report("merge-constants", name, loc)
 			return nil
 		}
@@ -185,12 +228,13 @@ func isDead(op ir.Op) bool { return !op.Used() && op.Erasable() }
 
 func (g *greedy) spend(pattern, op string, loc ir.Loc) error {
 	g.recent[g.rewrites%len(g.recent)] = pattern
-	if g.rewrites++; g.rewrites <= g.opts.Budget {
+	g.changes++
+	if g.rewrites++; g.rewrites <= g.budget {
 		return nil
 	}
 	spinning := slices.Compact(slices.Sorted(slices.Values(g.recent[:min(g.rewrites, len(g.recent))])))
 	return g.root.Module().Errorf(loc, "%s: rewriting has not settled after %d changes; still firing: %s. Make sure that they do not undo each other, or raise the budget",
-		op, g.opts.Budget, strings.Join(spinning, ", "))
+		op, g.budget, strings.Join(spinning, ", "))
 }
 
 func (g *greedy) push(op ir.Op) {
@@ -203,8 +247,8 @@ func (g *greedy) push(op ir.Op) {
 func (g *greedy) pushTree(op ir.Op) {
 	for inner := range op.Walk() {
 		g.push(inner)
-		for i := 0; !g.branches && i < inner.NumRegions(); i++ {
-			g.branches = inner.Def().Flow != nil || inner.Region(i).NumBlocks() > 1
+		for i := range inner.NumRegions() {
+			g.flows, g.branches = g.flows || inner.Def().Flow != nil, g.branches || inner.Region(i).NumBlocks() > 1
 		}
 	}
 }
@@ -229,6 +273,9 @@ func (g *greedy) Changed(op ir.Op) {
 	g.edits++
 	g.push(op)
 	g.state.at(op.ID()).changed = true
+	if op.Is(ir.Terminator) && op.Parent().Valid() && op.Parent().Def().Flow != nil {
+		g.push(op.Parent()) // its patterns look at what it is passed
+	}
 	if g.outer != nil {
 		g.outer.Changed(op)
 	}

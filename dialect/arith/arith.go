@@ -24,7 +24,7 @@ func Dialect() *ir.Dialect {
 	ops := slices.Concat(integerOps(), floatOps(), castOps(), otherOps())
 	for _, def := range ops {
 		def.Name = prefix + def.Name
-		def.Traits |= ir.Pure | ir.SelfContained
+		def.Traits |= ir.Pure | ir.Standalone
 		if def.Traits&ir.ConstantLike == 0 {
 			def.Traits |= ir.Elementwise
 		}

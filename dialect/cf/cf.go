@@ -61,12 +61,12 @@ func (t Target) equal(other Target) bool {
 
 // targets lists where a branch may go, in the order of its successors.
 func targets(op ir.Op) (list []Target) {
-	for i, t := range op.Transfers() {
-		args := make([]ir.Value, len(t.To))
+	for t := range op.Transfers() {
+		args := make([]ir.Value, t.N)
 		for k := range args {
 			args[k] = op.Operand(t.First + k)
 		}
-		list = append(list, Target{op.Successor(i), args})
+		list = append(list, Target{op.Successor(len(list)), args})
 	}
 	return list
 }

@@ -2,6 +2,7 @@ package cf
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 )
@@ -95,14 +96,14 @@ func parseSwitch(p *ir.Parser, s *ir.OpState) {
 
 func printSwitch(p *ir.Printer, op ir.Op) {
 	p.Text(" ").Value(op.Operand(0)).Text(" : ").Type(op.Operand(0).Type()).Text(", [")
-	transfers := op.Transfers()
+	transfers := slices.Collect(op.Transfers())
 	for i, t := range transfers {
 		if i == 0 {
 			p.Newline().Text("  default: ")
 		} else {
 			p.Text(",").Newline().Text("  " + valuesOf(op).BigBits(i-1).String() + ": ")
 		}
-		printTarget(p, op, i, t.First, t.First+len(t.To))
+		printTarget(p, op, i, t.First, t.First+t.N)
 	}
 	if len(transfers) > 1 {
 		p.Newline()

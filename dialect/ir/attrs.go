@@ -22,7 +22,7 @@ type BoolAttr struct {
 }
 
 // BoolAttr returns the attribute true or false.
-func (c *Context) BoolAttr(v bool) *BoolAttr { return InternAttr(c, &BoolAttr{value: v}) }
+func (c *Context) BoolAttr(v bool) *BoolAttr { return c.bools[bit(v)] }
 
 // Value is the truth value.
 func (a *BoolAttr) Value() bool { return a.value }

@@ -90,10 +90,13 @@ type Context struct {
 	edits    [128]dictEdit
 
 	// These are asked for too often to look up.
-	empty *DictAttr
-	unit  *UnitAttr
-	i1    *IntType
-	ints  [65]*IntType // signless, by width
+	empty    *DictAttr
+	unit     *UnitAttr
+	i1       *IntType
+	index    *IndexType
+	f32, f64 *FloatType
+	bools    [2]*BoolAttr
+	ints     [65]*IntType // signless, by width
 
 	aliased  bool // whether the printer must look for what to give an alias
 	mixedKey bool // whether key names a part of another Context
@@ -111,6 +114,8 @@ func NewContext(reg *Registry) *Context {
 		attrs:     []Attr{nil},
 	}
 	c.empty, c.unit, c.i1 = c.DictAttr(nil), InternAttr(c, &UnitAttr{}), c.IntType(1)
+	c.index, c.f32, c.f64 = InternType(c, &IndexType{}), c.floatType(32, 0), c.floatType(64, 0)
+	c.bools = [...]*BoolAttr{InternAttr(c, &BoolAttr{}), InternAttr(c, &BoolAttr{value: true})}
 	return c
 }
 

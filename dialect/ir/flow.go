@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // Outside stands, in an [Edge], for the op itself: for its operands at the start, and for its results at the end.
 const Outside = -1
@@ -13,11 +16,21 @@ const Outside = -1
 // Outside and, for no trips at all, Outside to Outside.
 type Edge struct{ From, To int }
 
-// A Transfer passes a run of an op's operands to as many block arguments or results.
+// A Transfer passes N operands of an op, from index First on, to as many block arguments or results.
 type Transfer struct {
-	From  Op
-	First int // the index of the first operand
-	To    []Value
+	From     Op
+	First, N int
+
+	results span
+	args    []blockArg
+}
+
+// To is the value that operand First+i is passed to.
+func (t Transfer) To(i int) Value {
+	if t.args != nil {
+		return Value{t.From.m, t.args[i].value}
+	}
+	return Value{t.From.m, t.results.at(i)}
 }
 
 // forwarded calls run for each Forwarded group of op's operands, or for each list of such a group.
@@ -41,7 +54,12 @@ func (op Op) forwarded(run func(start, end int)) {
 
 // Forwards reports whether the row says where the op passes values: to its successors, through its regions, or out of its block.
 func (d *OpDef) Forwards() bool {
-	return d.Flow != nil || slices.ContainsFunc(d.Operands, func(group ValueDef) bool { return group.Forwarded })
+	for i := range d.Operands {
+		if d.Operands[i].Forwarded {
+			return true
+		}
+	}
+	return d.Flow != nil
 }
 
 // SuccessorOperands returns a new slice of what a branch passes to successor i.
@@ -80,61 +98,65 @@ func (op Op) SetSuccessor(i int, to Block, args []Value) {
 	}
 }
 
-// Transfers lists the values that op passes to each of its successors in order, or
-// that pass along the edges between its regions. It is empty if the row does not say.
-func (op Op) Transfers() (all []Transfer) {
-	op.transfers(func(t Transfer, _ int) { all = append(all, t) })
-	return all
+// Transfers yields what op passes to each of its successors in order, or what passes
+// along the edges between its regions. It yields nothing if the row does not say.
+func (op Op) Transfers() iter.Seq[Transfer] {
+	return func(yield func(Transfer) bool) {
+		more := true
+		op.transfers(func(t Transfer) { more = more && yield(t) })
+	}
 }
 
-// transfers also tells how many operands are passed, which is len(t.To) if op verifies.
-func (op Op) transfers(yield func(t Transfer, n int)) {
-	if successors := op.m.successors[op.d.id]; len(successors) > 0 {
+func (op Op) transfers(yield func(Transfer)) {
+	def := op.Def()
+	if def.Successors != 0 {
+		successors := op.m.successors[op.d.id]
 		op.forwarded(func(start, end int) {
-			var args []Value
 			if len(successors) > 0 {
-				args, successors = Block{op.m, successors[0]}.Args(), successors[1:]
+				yield(Transfer{From: op, First: start, N: end - start, args: op.m.blocks.at(successors[0]).args})
+				successors = successors[1:]
 			}
-			yield(Transfer{op, start, args}, end-start)
 		})
 	}
-	for _, edge := range op.Def().Flow {
-		op.edgeEnds(edge.To, func(target Region) {
-			var to []Value
-			if !target.Valid() {
-				to = op.Results()
-			} else if args := target.Entry().Args(); len(args) > op.Def().Regions[edge.To].OwnArgs {
-				to = args[op.Def().Regions[edge.To].OwnArgs:]
+	for _, edge := range def.Flow {
+		for to, last := op.edgeEnd(edge.To); to <= last; to++ {
+			var t Transfer
+			if to == Outside {
+				t.results = op.d.results
+			} else if entry := op.Region(to).Entry(); !entry.Valid() {
+				continue
+			} else if own := def.Regions[edge.To].OwnArgs; entry.NumArgs() > own {
+				t.args = entry.data().args[own:]
 			}
-			send := func(from Op) {
-				first, n := 0, 0
-				from.forwarded(func(start, end int) { first, n = start, end-start })
-				yield(Transfer{from, first, to}, n)
-			}
-			op.edgeEnds(edge.From, func(source Region) {
-				if !source.Valid() {
-					send(op)
-					return
-				}
-				for _, id := range source.data().blocks {
-					if last := (Block{op.m, id}).Last(); len(op.m.successors[last.d.id]) == 0 && last.Def().Forwards() {
-						send(last)
-					}
-				}
-			})
-		})
+			op.sendAlong(edge, t, yield)
+		}
 	}
 }
 
-// edgeEnds yields the regions with blocks that one end of an edge stands for, or the zero Region for Outside.
-func (op Op) edgeEnds(end int, yield func(Region)) {
-	if end == Outside {
-		yield(Region{})
+// edgeEnd gives the first and the last of the regions that one end of an edge stands for.
+func (op Op) edgeEnd(end int) (first, last int) {
+	if end != Outside && op.Def().Regions[end].Variadic {
+		return end, op.NumRegions() - 1
+	}
+	return end, end
+}
+
+// sendAlong yields t from each op at the start of an edge.
+func (op Op) sendAlong(edge Edge, t Transfer, yield func(Transfer)) {
+	send := func(from Op) {
+		t.From, t.First, t.N = from, 0, 0
+		from.forwarded(func(start, end int) { t.First, t.N = start, end-start })
+		yield(t)
+	}
+	if edge.From == Outside {
+		send(op)
 		return
 	}
-	for i := end; i == end && i < op.NumRegions() || op.Def().Regions[end].Variadic && i < op.NumRegions(); i++ {
-		if r := op.Region(i); r.NumBlocks() > 0 {
-			yield(r)
+	for i, end := op.edgeEnd(edge.From); i <= end; i++ {
+		for _, id := range op.Region(i).data().blocks {
+			if last := (Block{op.m, id}).Last(); last.Def().Successors == 0 && last.Def().Forwards() {
+				send(last)
+			}
 		}
 	}
 }
@@ -168,17 +190,18 @@ func (op Op) verifyTransfers() (err error) {
 		for _, id := range op.Region(i).data().blocks {
 			if last := (Block{op.m, id}).Last(); !last.Valid() {
 				return op.Errorf("a block of region %d is empty; it needs at least a terminator", i)
-			} else if !last.Is(Unregistered) {
+			} else if operands := last.Def().Operands; len(operands) > 1 { // so its groups must be sound
 				if err := last.verifyInputs(); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	op.transfers(func(t Transfer, n int) {
-		alike := n == len(t.To)
-		for i := 0; alike && i < n; i++ {
-			alike = t.From.Operand(t.First+i).Type() == t.To[i].Type()
+	op.transfers(func(t Transfer) {
+		targets := len(t.args) + int(t.results.n)
+		alike := t.N == targets
+		for i := 0; alike && i < t.N; i++ {
+			alike = t.From.Operand(t.First+i).data().typ == t.To(i).data().typ
 		}
 		if alike || err != nil {
 			return
@@ -188,8 +211,8 @@ func (op Op) verifyTransfers() (err error) {
 			target = op.Name()
 		}
 		var got, want Printer
-		got.Types(t.From.OperandTypes()[t.First : t.First+n])
-		want.Types(collect(0, len(t.To), func(i int) Type { return t.To[i].Type() }))
+		got.Types(t.From.OperandTypes()[t.First : t.First+t.N])
+		want.Types(collect(0, targets, func(i int) Type { return t.To(i).Type() }))
 		err = t.From.Errorf("passes on (%s), but %s takes (%s)", got.buf, target, want.buf)
 	})
 	return err

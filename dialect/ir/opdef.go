@@ -178,6 +178,9 @@ const (
 	Unregistered
 	// EqualGroups ops have equally many values in each variadic group, so they need no [OperandSegmentsAttr].
 	EqualGroups
+	// Standalone ops are [SelfContained], and depend neither on symbols nor on the ops around
+	// them, but for the name of their parent. Like ops then verify and print alike in any block.
+	Standalone
 	// Hoisted constants gather at the start of the nearest isolated region, not of their own block.
 	Hoisted
 )

@@ -12,7 +12,7 @@ const (
 // A line is text that may be one whole op, up to its location.
 type line struct {
 	start, end int32
-	next       int32 // where the next op starts, or 0 if a location comes first
+	next       int32 // where the next line starts, or 0 if a location comes first
 	key        int32 // the same for lines that differ only in their value names
 	names      []valueSpelling
 }
@@ -45,20 +45,27 @@ func (s *lineScanner) batch() []line {
 			continue
 		}
 		// A hook looks one token past its op, so the text must be followed by a known
-		// one: its location, or the results of the next op.
+		// one, which is part of the key: its location, or what starts the next op or ends the region.
 		op, located := strings.TrimSuffix(s.src[start:start+n], "\r"), false
 		if strings.HasSuffix(op, ")") {
 			op, _, located = strings.Cut(op, " loc(")
 		}
-		if located || s.at(s.pos) == '%' {
-			lines = append(lines, s.line(start, start+len(op), located))
+		switch next := s.at(s.pos); {
+		case located:
+			lines = append(lines, s.line(start, start+len(op), ""))
+		case strings.HasSuffix(op, "{") || op == "}": // no whole op
+		case next == '%' || next == '}' || next == '^':
+			lines = append(lines, s.line(start, start+len(op), s.src[s.pos:s.pos+1]))
+		case class[next]&identStart != 0:
+			lines = append(lines, s.line(start, start+len(op), s.src[s.pos:s.scan(s.pos, identChar)]))
 		}
 	}
 	return lines
 }
 
-func (s *lineScanner) line(start, end int, located bool) line {
-	key, names := append(s.key[:0], bit(located)), s.names
+// line takes the token that follows the text, or "" for a location.
+func (s *lineScanner) line(start, end int, follower string) line {
+	key, names := append(append(s.key[:0], follower...), '\n'), s.names
 	if cap(names) < 8 {
 		names = make([]valueSpelling, 0, min(1024, len(s.src)/16))
 	}
@@ -85,7 +92,7 @@ func (s *lineScanner) line(start, end int, located bool) line {
 	}
 	n, _ := s.keys.number(key)
 	l := line{start: int32(start), end: int32(end), key: int32(s.dropped + n), names: names}
-	if !located {
+	if follower != "" {
 		l.next = int32(s.pos)
 	}
 	return l

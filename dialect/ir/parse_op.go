@@ -10,7 +10,7 @@ import (
 func (p *Parser) op(block Block) {
 	l := p.lines.at(p.pos)
 	op, ok := p.repeat(l, block)
-	for ok && l.next != 0 {
+	for ok && l.next != 0 && p.peek() == '%' {
 		l = p.lines.at(p.pos)
 		op, ok = p.repeat(l, block)
 	}

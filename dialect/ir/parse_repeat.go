@@ -1,16 +1,20 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A model is an op on one line, for others to be made like it. A program repeats
 // its layers, so most lines differ from an earlier one only in their value names.
 // The parser makes such an op from that line's, without running the op's hooks again.
 type model struct {
-	op             Op
-	defaultDialect string
-	named          bool  // whether the first name on the line is that of the results
-	gap            int32 // from the end of that name to the op's own
-	operands       []operandPlace
+	op       Op
+	dialect  string // the default one that its name relies on, if any
+	named    bool   // whether the first name on the line is that of the results
+	gap      int32  // from the end of that name to the op's own
+	operands []operandPlace
+	room     [3]operandPlace
 }
 
 // An operandPlace is which name on a line gives an operand, which of that name's values, and its type.
@@ -31,7 +35,7 @@ func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
 		return op, false
 	}
 	model := p.models[l.key]
-	if model == nil || model.defaultDialect != p.defaultDialect {
+	if model == nil || model.dialect != "" && model.dialect != p.defaultDialect {
 		return op, false
 	}
 	var room [8]Value
@@ -83,7 +87,11 @@ func (p *Parser) keepModel(l *line, op Op, resultNames int) {
 	if resultNames > 1 || len(l.names) != resultNames+op.NumOperands() || op.m.successors[op.d.id] != nil || !onlyImplies(op) {
 		return
 	}
-	m := &model{op: op, defaultDialect: p.defaultDialect, named: resultNames == 1}
+	m := &model{op: op, named: resultNames == 1}
+	m.operands = m.room[:0]
+	if written := strings.TrimPrefix(p.src[op.Loc().offset-1:], `"`); !strings.HasPrefix(written, op.Name()) {
+		m.dialect = p.defaultDialect
+	}
 	if m.named {
 		m.gap = int32(op.Loc().offset-1) - l.names[0].end
 	}

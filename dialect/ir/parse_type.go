@@ -96,6 +96,12 @@ func (p *Parser) newType() Type {
 // scalarType returns the type that one word spells, or nil.
 func (p *Parser) scalarType(word string) Type {
 	switch word {
+	case "i1":
+		return p.ctx.i1
+	case "i32":
+		return p.ctx.IntType(32)
+	case "i64":
+		return p.ctx.IntType(64)
 	case "f32":
 		return p.ctx.F32Type()
 	case "f64":

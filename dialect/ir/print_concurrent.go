@@ -18,7 +18,7 @@ func (p *Printer) ops(b Block, end Op) {
 			p.inChunks(op, end)
 			return
 		}
-		p.Newline().op(op, n >= firstShaped)
+		p.Newline().op(op, n >= firstShaped || op.standsAlone())
 	}
 }
 

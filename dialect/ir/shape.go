@@ -23,7 +23,11 @@ type shapeTable struct {
 // of returns the number of op's shape, or -1 if op has none.
 func (t *shapeTable) of(op Op) (n int, isNew bool) {
 	d := op.data()
-	key, ok := op.m.appendShape(appendID(t.key[:0], d.block), d)
+	place := d.block
+	if op.standsAlone() {
+		place = -op.m.ops.at(op.m.parentOf(d)).kind
+	}
+	key, ok := op.m.appendShape(appendID(t.key[:0], place), d)
 	for i := int32(0); ok && i < d.regions.n; i++ {
 		key, ok = op.m.appendRegionShape(key, op.m.regions.at(d.regions.first+i))
 	}
@@ -33,11 +37,16 @@ func (t *shapeTable) of(op Op) (n int, isNew bool) {
 	return t.number(key)
 }
 
+// standsAlone is false for an op with discardable attributes, as their dialects may look around it.
+func (op Op) standsAlone() bool {
+	return op.m.ctx.defs[op.d.kind].Traits&Standalone != 0 && op.d.attrs == op.m.ctx.empty.id && op.d.regions.n == 0
+}
+
 func appendID(key []byte, id int32) []byte { return binary.LittleEndian.AppendUint32(key, uint32(id)) }
 
 func (m *Module) appendShape(key []byte, d *opData) (_ []byte, ok bool) {
 	def := m.ctx.defs[d.kind]
-	if def.Traits&(SelfContained|Symbol) != SelfContained || def.Successors != 0 || d.operands.n+d.results.n > maxShapeValues {
+	if def.Traits&(SelfContained|Standalone) == 0 || def.Traits&Symbol != 0 || def.Successors != 0 || d.operands.n+d.results.n > maxShapeValues {
 		return key, false
 	}
 	key = appendID(appendID(appendID(key, d.kind), d.props), d.attrs)

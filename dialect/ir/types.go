@@ -58,7 +58,7 @@ func IsBool(t Type) bool {
 type IndexType struct{ TypeBase }
 
 // IndexType returns the type index.
-func (c *Context) IndexType() *IndexType { return InternType(c, &IndexType{}) }
+func (c *Context) IndexType() *IndexType { return c.index }
 
 // Print implements [Type].
 func (*IndexType) Print(p *Printer) { p.Text("index") }
@@ -80,10 +80,10 @@ type FloatType struct {
 }
 
 // F32Type returns the type f32.
-func (c *Context) F32Type() *FloatType { return c.floatType(32, 0) }
+func (c *Context) F32Type() *FloatType { return c.f32 }
 
 // F64Type returns the type f64.
-func (c *Context) F64Type() *FloatType { return c.floatType(64, 0) }
+func (c *Context) F64Type() *FloatType { return c.f64 }
 
 // F80Type returns the type f80, of x87.
 func (c *Context) F80Type() *FloatType { return c.floatType(80, 0) }

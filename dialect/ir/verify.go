@@ -149,7 +149,7 @@ func (v *verifier) unordered(r Region, indices []int) error {
 func (v *verifier) block(b Block) error {
 	v.markArgs(b, v.scope)
 	for op, n := b.First(), 0; op.Valid(); op, n = op.Next(), n+1 {
-		if err := v.op(op, n >= firstShaped); err != nil {
+		if err := v.op(op, n >= firstShaped || op.standsAlone()); err != nil {
 			if b.Parent() != v.m.Op() || len(v.errs) == maxErrors-1 {
 				return err
 			}

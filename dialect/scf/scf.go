@@ -81,11 +81,11 @@ func Dialect() *ir.Dialect {
 		Regions: []ir.RegionDef{{Name: "default_region"}, {Name: "case_regions", Variadic: true}}, Flow: either,
 		Parse: parseIndexSwitch, Print: printIndexSwitch, Verify: verifyIndexSwitch,
 	}, {
-		Name: yieldName, Summary: "the values that a region gives", Traits: ir.Pure | ir.Terminator,
+		Name: yieldName, Summary: "the values that a region gives", Traits: ir.Pure | ir.Terminator | ir.Standalone,
 		Operands: []ir.ValueDef{passed("values")}, Format: "attr-dict ($values^ `:` type($values))?",
 		Verify: inside("scf.execute_region", "scf.for", "scf.if", "scf.index_switch", "scf.while"),
 	}, {
-		Name: conditionName, Summary: "whether a while loop goes on, and with which values", Traits: ir.Pure | ir.Terminator,
+		Name: conditionName, Summary: "whether a while loop goes on, and with which values", Traits: ir.Pure | ir.Terminator | ir.Standalone,
 		Operands: []ir.ValueDef{{Name: "condition", Kind: boolean}, passed("args")},
 		Format:   "`(` $condition `)` attr-dict ($args^ `:` type($args))?", Verify: inside("scf.while"),
 	}}

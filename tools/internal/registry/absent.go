@@ -28,8 +28,7 @@ func absences() [][2]string {
 		{"vhlo-legalize-to-stablehlo stablehlo-deserialize", "a portable artifact is read as StableHLO, with no pass"},
 		{"chlo-pre-serialization-pipeline", "--chlo-legalize-to-stablehlo expands CHLO"},
 		{"stablehlo-legalize-composite-to-call", "--sdy-partition turns composites into calls"},
-		{"stablehlo-refine-arguments stablehlo-refine-shapes stablehlo-canonicalize-dynamism stablehlo-check-shape-assertions shape-legalize-to-stablehlo",
-			"export the program with fixed shapes, or refine them first with stablehlo-opt"},
+		{"shape-legalize-to-stablehlo", "the shape dialect is not read, so run it first with stablehlo-opt"},
 		{"stablehlo-compatibility-expander stablehlo-complex-math-expander stablehlo-convert-to-signless stablehlo-legalize-deprecated-ops " +
 			"stablehlo-legalize-qdq-to-quantized-op stablehlo-legalize-quant-to-math stablehlo-legalize-quantized-op-to-qdq " +
 			"stablehlo-legalize-to-linalg stablehlo-wrap-in-composite",
