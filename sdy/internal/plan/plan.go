@@ -130,7 +130,7 @@ func Make(ctx context.Context, g *graph.Graph, opts Options) (*Plan, error) {
 	p.allowHoists()
 	best := p.place(start, nil)
 	hasAxes := opts.Axes != nil || slices.ContainsFunc(g.Funcs, func(f graph.Func) bool { return len(f.Axes) > 0 })
-	if !hasAxes || !p.thorough() && !best.communicates() {
+	if !hasAxes || len(g.Nodes) == 0 || !p.thorough() && !best.communicates() {
 		return best, nil
 	}
 	pr := p.fold()

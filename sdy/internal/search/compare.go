@@ -9,6 +9,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
+	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/transform"
 )
@@ -28,10 +29,11 @@ func (s *searcher) compare(r *Result, input *ir.Module, found *answer) error {
 		}
 		if err != nil {
 			r.Notes = append(r.Notes, "The input's own layout cannot be partitioned: "+err.Error())
-		} else if n := sdy.GridMeshes(own)[0].Mesh().NumDevices(); n != found.mesh.NumDevices() {
-			r.Own, r.Notes = &a.Figures, append(r.Notes, fmt.Sprintf("The input's own layout is on %d devices.", n))
-		} else {
+		} else if f := slices.IndexFunc(g.Funcs, func(f graph.Func) bool { return len(f.Axes) > 0 }); f >= 0 {
 			r.Own = &a.Figures
+			if n := g.Funcs[f].Axes[0].Mesh.NumDevices(); n != found.mesh.NumDevices() {
+				r.Notes = append(r.Notes, fmt.Sprintf("The input's own layout is on %d devices.", n))
+			}
 		}
 	}
 	if d, ok := s.dataParallel(found); ok {
@@ -47,8 +49,8 @@ func (s *searcher) compare(r *Result, input *ir.Module, found *answer) error {
 // leading size of the last argument that is tied to no result, and lies in each such argument that has that size.
 func (s *searcher) dataParallel(found *answer) (d design, ok bool) {
 	f, c := s.entryOf(s.bare), s.bare.Context()
-	ref, state := sdy.MeshRef{Name: meshOp(found.plan.Root.Module(), found.mesh).SymbolName()}, slices.Collect(maps.Values(s.ties))
-	d = design{mesh: found.mesh, signature: make([]*sdy.Sharding, len(signature.Ports(f)))}
+	state := slices.Collect(maps.Values(s.ties))
+	d = design{mesh: found.mesh, ref: found.ref, signature: make([]*sdy.Sharding, len(signature.Ports(f)))}
 	batch := int64(0)
 	for i, typ := range slices.Backward(f.Type().Inputs()) {
 		t, isTensor := typ.(*ir.TensorType)
@@ -62,7 +64,7 @@ func (s *searcher) dataParallel(found *answer) (d design, ok bool) {
 				ok = ok || len(dims[0]) > 0
 			}
 		}
-		d.signature[i] = sdy.Closed(c, ref, dims)
+		d.signature[i] = sdy.Closed(c, d.ref, dims)
 	}
 	for result, arg := range s.ties {
 		d.signature[len(f.Type().Inputs())+result] = d.signature[arg]

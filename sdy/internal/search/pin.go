@@ -92,7 +92,7 @@ func (s *searcher) wanted(p *plan.Plan, ref sdy.MeshRef) map[site]*sdy.Sharding 
 func (s *searcher) pinned(found *answer) (design, error) {
 	d, siteOf := found.design, siteFinder(s.bare.Context())
 	d.pins = map[site]*sdy.Sharding{}
-	wanted := s.wanted(found.plan, sdy.MeshRef{Name: meshOp(found.plan.Root.Module(), d.mesh).SymbolName()})
+	wanted := s.wanted(found.plan, d.ref)
 	for _, every := range [...]int32{16, 4, 1, 1} {
 		g, err := s.graphOf(d)
 		if err != nil {

@@ -57,6 +57,7 @@ type searcher struct {
 // A design is what a search writes into a program.
 type design struct {
 	mesh      *sdy.Mesh
+	ref       sdy.MeshRef
 	signature []*sdy.Sharding // of the arguments, then the results; nil keeps what is written
 	pins      map[site]*sdy.Sharding
 }
@@ -232,7 +233,7 @@ func (s *searcher) onMesh(mesh *sdy.Mesh, opts plan.Options, memory int64) (*ans
 			opts.Ties = append(opts.Ties, []graph.NodeID{f.Args[arg], n})
 		}
 	}
-	a, err := s.planOf(g, design{mesh: mesh, signature: written}, opts, memory)
+	a, err := s.planOf(g, design{mesh: mesh, ref: ref, signature: written}, opts, memory)
 	for i := 0; err == nil && i < len(ports); i++ {
 		if t, ok := g.Nodes[ports[i]].Type.(*ir.TensorType); ok && !g.Nodes[ports[i]].Fixed {
 			a.signature[i] = sdy.Closed(m.Context(), ref, a.plan.Choice[ports[i]].Layouts[0].Dims(t.Rank()))

@@ -32,7 +32,7 @@ func Search(w io.Writer, r *spmd.SearchResult) error {
 	fmt.Fprint(table, "\n\n")
 	specs(table, "argument", r.Arguments)
 	if untied := slices.DeleteFunc(slices.Clone(r.Results), func(p spmd.SearchPort) bool { return p.Tied != nil }); len(untied) > 0 {
-		fmt.Fprint(table, "\t\t\n")
+		fmt.Fprintln(table)
 		specs(table, "result", untied)
 		if len(untied) < len(r.Results) {
 			fmt.Fprint(table, "The other results are sharded as the arguments that they replace.\n")

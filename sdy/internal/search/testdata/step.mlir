@@ -49,6 +49,13 @@
 
 // RUN: not shardwright search %t.mlir --devices 4 --machine %t.json 2>&1 | FileCheck %s --check-prefix=COUNT
 // COUNT: the program's mesh has 8 devices, but --devices asks for 4
+// A mesh that nothing uses is the one to search on, and no layout to compare with.
+// RUN: echo 'sdy.mesh @unused = <["a"=4]>' | cat - %s > %t.meshed.mlir
+// RUN: shardwright search %t.meshed.mlir --machine %t.json | FileCheck %s --check-prefix=UNUSED --implicit-check-not="input's own"
+// UNUSED: mesh: a=4
+// RUN: echo 'func.func @main() { return }' | shardwright search - --devices 2 --machine h100 | FileCheck %s --check-prefix=EMPTY
+// EMPTY: mesh: x=2
+
 // RUN: not shardwright search %s --machine %t.json 2>&1 | FileCheck %s --check-prefix=NOMESH
 // NOMESH: the program has no mesh
 // RUN: echo 'func.func @main(%%a: tensor<?xf32>) { return }' | not shardwright search - --devices 2 --machine h100 2>&1 | FileCheck %s --check-prefix=DYNAMIC
