@@ -21,7 +21,13 @@ func (r *Router) Cost(t *ir.TensorType, from, to *layout.Layout) (c cost.Cost) {
 		return route.Estimate(float64(cost.TileBytes(t, nil)))
 	}
 	for _, s := range route.Steps {
-		c = c.Plus(r.model.Transfers(r.Transfers(t, s)...), 1)
+		k := stepKey{t, s.From, s.To, s.Kind}
+		step, ok := r.padded[k]
+		if !ok {
+			step = r.model.Transfers(r.Transfers(t, s)...)
+			r.padded[k] = step
+		}
+		c = c.Plus(step, 1)
 	}
 	return c
 }

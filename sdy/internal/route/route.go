@@ -58,7 +58,15 @@ type Router struct {
 	model   *cost.Model
 	opts    Options
 	routes  map[key]*Route
-	work    int
+	// padded has the costs of steps on tensors that do not divide, which take long to work out.
+	padded map[stepKey]cost.Cost
+	work   int
+}
+
+type stepKey struct {
+	t        *ir.TensorType
+	from, to *layout.Layout
+	kind     Kind
 }
 
 type key struct {
@@ -68,7 +76,7 @@ type key struct {
 
 // New returns a router that prices with model.
 func New(layouts *layout.Table, model *cost.Model, opts Options) *Router {
-	return &Router{layouts: layouts, model: model, opts: opts, routes: map[key]*Route{}}
+	return &Router{layouts: layouts, model: model, opts: opts, routes: map[key]*Route{}, padded: map[stepKey]cost.Cost{}}
 }
 
 // Work counts the steps of the routes that r has built.
