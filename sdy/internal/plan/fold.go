@@ -293,7 +293,7 @@ func (p *planner) mayGain(id graph.UseID) bool {
 	k, n, v := p.kinds[u.Node], &p.Nodes[u.Node], &p.Values[u.Value]
 	if k.fixed || len(k.asked) > 0 || p.kinds[v.Node].zeros {
 		return true
-	} else if n.Role != graph.Carry || u.Op != n.Op {
+	} else if k.signature != nil || n.Role != graph.Carry || u.Op != n.Op {
 		return false
 	}
 	body, ok := p.ValueOf(n.Op.Region(1).Entry().Arg(int(n.Index)))

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	slack      = 96 << 20 // the garbage that may gather between collections, until that is a small share of the heap
-	firstHeap  = 96 << 20 // most runs end before they have allocated this much
-	largeInput = 1 << 20  // below this, preparing the heap costs more than it saves
+	slack        = 96 << 20  // the garbage that may gather between collections, until that is a small share of the heap
+	firstHeap    = 112 << 20 // most runs end before they have allocated this much
+	preparedHeap = firstHeap - 8<<20
+	largeInput   = 1 << 20 // below this, preparing the heap costs more than it saves
 )
 
 // TuneHeap sets up the process for one short run: it puts off the first
@@ -24,7 +25,7 @@ func TuneHeap(args []string) {
 	usual := debug.SetGCPercent(100 * firstHeap / (4 << 20)) // the least goal is 4 MB for each 100 percent
 	for _, arg := range args {
 		if size := textSize(arg); size >= largeInput {
-			prepareHeap(int(min(6*size, firstHeap-16<<20)))
+			prepareHeap(int(min(6*size, preparedHeap)), int(min(24*size, preparedHeap)))
 			break
 		}
 	}

@@ -2,4 +2,4 @@
 
 package cli
 
-func prepareHeap(size int) {}
+func prepareHeap(size, most int) {}
