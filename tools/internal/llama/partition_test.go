@@ -44,6 +44,7 @@ func TestConcurrentContextsAgreeWithOneCore(t *testing.T) {
 	}
 }
 
+// By 30 layers, the classes that the planner solves for have stopped growing.
 func TestFurtherLayersAllocateLittle(t *testing.T) {
 	measure := func(layers int) (ops, allocs float64) {
 		m := build(t, llama.Options{Layers: layers})
@@ -51,7 +52,7 @@ func TestFurtherLayersAllocateLittle(t *testing.T) {
 			require.NoError(t, spmd.Partition(t.Context(), m.Clone(), spmd.Options{}))
 		})
 	}
-	fewOps, few := measure(10)
-	manyOps, many := measure(20)
+	fewOps, few := measure(30)
+	manyOps, many := measure(60)
 	require.Less(t, (many-few)/(manyOps-fewOps), 5.5, "allocations for each op")
 }
