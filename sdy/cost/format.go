@@ -15,6 +15,9 @@ func FormatFlops(n float64) string {
 	return scaled(n, 1000, "flop", "kflop", "Mflop", "Gflop", "Tflop", "Pflop", "Eflop")
 }
 
+// FormatSeconds returns such text as "1.5 ms".
+func FormatSeconds(n float64) string { return scaled(n*1e9, 1000, "ns", "us", "ms", "s") }
+
 // scaled rounds n to three digits in the largest unit that it fills.
 func scaled(n, step float64, units ...string) string {
 	for ; n >= step && len(units) > 1; units = units[1:] {

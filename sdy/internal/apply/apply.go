@@ -38,13 +38,16 @@ type applier struct {
 	*plan.Plan
 	mover
 	depth Depth
+	at    ir.Op // for a panic
 	// originals has what stands for each value as its node yields it, and copies for each copy.
 	originals, copies []ir.Value
 }
 
 // Plan rewrites the module that p was made for, after which p is of no further use. devices says how the runtime names them.
-func Plan(ctx context.Context, p *plan.Plan, depth Depth, devices local.Options) error {
+func Plan(ctx context.Context, p *plan.Plan, depth Depth, devices local.Options) (err error) {
 	a := &applier{Plan: p, mover: newMover(p.Layouts, p.Router, devices), depth: depth, copies: make([]ir.Value, len(p.Copies))}
+	a.at = p.Root
+	defer ir.Recover(&err, "", &a.at)
 	for _, op := range p.Forwarded {
 		if op.NumResults() > 0 {
 			op.Result(0).ReplaceUses(op.Operand(0))
@@ -158,6 +161,7 @@ func (a *applier) version(v graph.ValueID, id plan.CopyID) ir.Value {
 func (a *applier) makeCopies() error {
 	for i, c := range a.Copies {
 		value := &a.Values[c.Value]
+		a.at = a.Uses[c.Cause].Op
 		node, b := &a.Nodes[value.Node], ir.NewBuilder(ir.Before(c.Before), a.Uses[c.Cause].Op.Loc())
 		if c.Repeat != nil {
 			b = ir.NewBuilder(ir.Before(c.Before), node.Op.Loc())
@@ -219,6 +223,7 @@ func (a *applier) lower() error {
 		if s.Method == rule.Local || a.depth == Reshards {
 			continue
 		}
+		a.at = n.Op
 		ops, results := []ir.Op{n.Op}, n.Op.Results()
 		if n.Group != nil {
 			ops, results = n.Group.Ops, n.Group.Results

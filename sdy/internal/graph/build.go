@@ -33,17 +33,20 @@ type builder struct {
 	noted  []int32 // by layout ID: the last function that has its axes, plus 1
 	seen   []bool  // by signature ID
 	yields map[ir.Op][]NodeID
+	at     ir.Op // for a panic
 	err    error
 }
 
 // Build reads the functions in root, a module that verifies and whose shardings are closed.
-func Build(ctx context.Context, root ir.Op, rules *rule.Table, opts Options) (*Graph, error) {
+func Build(ctx context.Context, root ir.Op, rules *rule.Table, opts Options) (_ *Graph, err error) {
 	ops, values := root.Module().NumOpIDs(), root.Module().NumValueIDs()
 	g := &Graph{
 		Root: root, Rules: rules, Layouts: layout.NewTable(root), byID: make([]ValueID, values),
 		Nodes: make([]Node, 0, ops+ops/16), Values: make([]Value, 0, values), Uses: make([]Use, 0, ops+ops/2),
 	}
 	b := &builder{Graph: g, Options: opts, ctx: ctx, scope: -1, funcs: map[ir.Op]int32{}, yields: map[ir.Op][]NodeID{}}
+	b.at = root
+	defer ir.Recover(&err, "", &b.at)
 	for op := range root.Region(0).Entry().Ops() {
 		if f, ok := ir.As[fn.FuncOp](op); ok {
 			b.declare(f)
@@ -170,6 +173,7 @@ func (b *builder) block(block ir.Block, s Scope, define func(i int, arg ir.Value
 		if b.End++; b.End%1024 == 0 {
 			b.err = b.ctx.Err()
 		}
+		b.at = op
 		if group := groups[op]; group == nil {
 			b.op(op)
 		} else if op == group.Ops[0] {

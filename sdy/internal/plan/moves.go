@@ -142,6 +142,7 @@ func (p *planner) domain(k *kind, current *rule.Strategy, m move) []*rule.Strate
 	if list := k.domains[key]; list != nil {
 		return list
 	}
+	p.at = k.op
 	list := []*rule.Strategy{current}
 	add := func(s *rule.Strategy) {
 		if s != nil && !slices.ContainsFunc(list, func(other *rule.Strategy) bool { return slices.Equal(s.Layouts, other.Layouts) }) {

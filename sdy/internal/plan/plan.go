@@ -113,16 +113,19 @@ type planner struct {
 	ports  map[*layout.Layout]*rule.Strategy
 	hoists []bool // by use: a copy that is larger than its source may leave the loops around it
 	rent   rent
+	at     ir.Op           // the last that was worked on, for a panic
 	view   rule.Projection // scratch
 }
 
 // Make plans g. If no plan that it finds fits opts.Memory, it returns the one that comes nearest.
-func Make(ctx context.Context, g *graph.Graph, opts Options) (*Plan, error) {
+func Make(ctx context.Context, g *graph.Graph, opts Options) (_ *Plan, err error) {
 	model := cost.NewModel(opts.Machine)
 	p := &planner{
 		Graph: g, Options: opts, ctx: ctx, router: route.New(g.Layouts, model, opts.Route),
 		costs: newCosts(model), ports: map[*layout.Layout]*rule.Strategy{},
 	}
+	p.at = g.Root
+	defer ir.Recover(&err, "", &p.at)
 	start, err := p.start()
 	if err != nil {
 		return nil, err

@@ -149,7 +149,7 @@ func (k *kind) appendKey(key []byte, n *graph.Node) []byte {
 // begin completes a new kind, and finds its start.
 func (p *planner) begin(k *kind, n *graph.Node) {
 	sig := k.signature
-	if sig == nil {
+	if p.at = k.op; sig == nil {
 		k.types, k.asked, k.start = []ir.Type{n.Type}, k.hints[0].Partial(), p.portStrategy(k.hints[0])
 		if len(k.hints) > 1 {
 			k.start = &rule.Strategy{Layouts: k.hints}

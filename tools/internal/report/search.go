@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/spmd"
@@ -45,7 +44,7 @@ func Search(w io.Writer, r *spmd.SearchResult) error {
 		if f == nil {
 			return
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s", name, stepTime(f.Seconds), stepTime(f.Computing), stepTime(f.Communicating), cost.FormatBytes(float64(f.Memory)))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s", name, cost.FormatSeconds(f.Seconds), cost.FormatSeconds(f.Computing), cost.FormatSeconds(f.Communicating), cost.FormatBytes(float64(f.Memory)))
 		if !f.Fits {
 			fmt.Fprint(table, " (does not fit)")
 		}
@@ -57,7 +56,7 @@ func Search(w io.Writer, r *spmd.SearchResult) error {
 	for _, l := range r.Alternatives {
 		row("leaner, on "+meshOf(l), &l.Figures)
 	}
-	fmt.Fprintf(table, "\nThe solver's lower bound on this mesh is %s. The program needs %s.\n", stepTime(r.LowerBound), Counted(int64(r.Constraints), "more constraint"))
+	fmt.Fprintf(table, "\nThe solver's lower bound on this mesh is %s. The program needs %s.\n", cost.FormatSeconds(r.LowerBound), Counted(int64(r.Constraints), "more constraint"))
 	if len(r.Alternatives) > 0 {
 		fmt.Fprint(table, "To take a leaner layout, search again with its memory as --device-memory.\n")
 	}
@@ -75,8 +74,4 @@ func meshOf(l spmd.SearchLayout) string {
 		axes = append(axes, fmt.Sprint(printable(a.Name), "=", a.Size))
 	}
 	return strings.Join(axes, ",")
-}
-
-func stepTime(seconds float64) string {
-	return time.Duration(seconds * 1e9).Round(time.Microsecond).String()
 }
