@@ -65,6 +65,9 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) (err error) {
 		return m.Errorf(m.Op().Loc(), "replica-count and partition-count must be between 1 and %d", sdy.MaxDevices)
 	}
 	rules := rule.NewTable(opts.Rules)
+	if err := rules.Verify(m.Op()); err != nil {
+		return err
+	}
 	plan, err := check(ctx, m, rules)
 	if err != nil {
 		return err
@@ -100,7 +103,7 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) (err error) {
 	if err != nil {
 		return err
 	}
-	l.fence()
+	local.SeparateSlices(l.indexing)
 	sdy.MarkPerDevice(m.Op(), entries)
 	return nil
 }
@@ -108,10 +111,10 @@ func Convert(ctx context.Context, m *ir.Module, opts Options) (err error) {
 // A localizer holds what the patterns share. They rely on the check, and refuse nothing.
 type localizer struct {
 	*plan
-	opts    Options
-	grid    *local.Grid
-	watched []ir.Op // by fence
-	rules   *rule.Table
+	opts     Options
+	grid     *local.Grid
+	indexing []ir.Op // the program's own ops whose starts may be out of range
+	rules    *rule.Table
 }
 
 // A plan is what checking a module has found out.
@@ -149,6 +152,16 @@ func (l *localizer) result(op ir.Op, i int) *tile { return l.tiles[op.Result(i).
 // device builds code on the mesh of a tile that has one.
 func (l *localizer) device(rw *convert.Rewriter, t *tile) local.Device {
 	return l.grid.Device(rw.Builder, t.Sharding().MeshRef(), t.Mesh())
+}
+
+// noteIndexing adds op to l.indexing, unless it is in a manual computation, which is per-device code as written.
+func (l *localizer) noteIndexing(op ir.Op) {
+	for outer := op.Parent(); outer.Valid(); outer = outer.Parent() {
+		if outer.Name() == (sdy.ManualComputationOp{}).OpName() {
+			return
+		}
+	}
+	l.indexing = append(l.indexing, op)
 }
 
 // on returns a pattern that cannot decline.

@@ -2,6 +2,7 @@ package globaltolocal
 
 import (
 	"github.com/shardwright/shardwright/convert"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -18,4 +19,7 @@ func (l *localizer) convolution(rw *convert.Rewriter, op stablehlo.ConvolutionOp
 		op.SetBatchGroupCount(max(op.BatchGroupCount()/shards, 1))
 	}
 	retypeBare(rw, op.Op)
+	if l.operand(rw, op.Op, 0).split || l.operand(rw, op.Op, 1).split {
+		local.SliceNegativePadding(op)
+	}
 }

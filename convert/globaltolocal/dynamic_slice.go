@@ -42,7 +42,7 @@ func overhang(b *ir.Builder, x ir.Value, starts []ir.Value, sizes []int64, dims 
 }
 
 func (l *localizer) dynamicSlice(rw *convert.Rewriter, op stablehlo.DynamicSliceOp) {
-	l.watch(op.Op)
+	l.noteIndexing(op.Op)
 	in, out := l.operand(rw, op.Op, 0), l.result(op.Op, 0)
 	if !in.split {
 		return
@@ -62,7 +62,7 @@ func (l *localizer) dynamicUpdateSlice(rw *convert.Rewriter, op stablehlo.Dynami
 	if !in.split {
 		return
 	}
-	l.watch(op.Op)
+	l.noteIndexing(op.Op)
 	starts, cut := l.starts(rw, op.Op, in, update, op.StartIndices())
 	if cut != nil {
 		box := slices.Clone(update.local.Shape())

@@ -120,7 +120,7 @@ func (x *indexing) shiftClamped() (indices, mask ir.Value) {
 // gather lets the device that holds a slice yield it, and the others zeros, for a
 // sum to complete. The mask is a select, since a table may hold NaN and infinities.
 func (l *localizer) gather(rw *convert.Rewriter, op stablehlo.GatherOp) {
-	l.watchIfSingle(op.Op, op.StartIndices(), op.DimensionNumbers().IndexVectorDim)
+	l.noteIndexing(op.Op)
 	b, table, out := rw.Builder, l.operand(rw, op.Op, 0), l.result(op.Op, 0)
 	if !table.split {
 		rw.Retype(op.Op)
@@ -193,7 +193,7 @@ func (l *localizer) scatter(rw *convert.Rewriter, op stablehlo.ScatterOp) {
 		return
 	}
 	dims := op.ScatterDimensionNumbers()
-	l.watchIfSingle(op.Op, op.ScatterIndices(), dims.IndexVectorDim)
+	l.noteIndexing(op.Op)
 	x := indexing{l.device(rw, table), b, table, op.ScatterIndices(), dims.IndexVectorDim, dims.ScatterDimsToOperandDims, l.proof(op.Op).Cut}
 	if x.shifts() {
 		x.widen()
@@ -209,7 +209,7 @@ func (l *localizer) scatter(rw *convert.Rewriter, op stablehlo.ScatterOp) {
 	if owner := x.owner(); owner.Valid() {
 		rw.At = ir.After(op.Op)
 		for i, updated := range op.Results() {
-			supersede(updated, stablehlo.Select(b, owner, updated, asElem(b, op.Operand(i), updated)))
+			supersede(updated, stablehlo.Select(b, owner, updated, local.Promote(b, op.Operand(i), updated.Tensor().Elem())))
 		}
 	}
 }

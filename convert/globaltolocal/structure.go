@@ -26,12 +26,8 @@ func (l *localizer) structurePatterns() []convert.Pattern {
 // retype serves every op that means the same on tiles, once its record has adapted it.
 func (l *localizer) retype(rw *convert.Rewriter, op ir.Op) error {
 	rw.Retype(op)
-	r := l.rules.Record(op)
-	if r.Resize != nil && op.NumResults() > 0 && l.result(op, 0).split {
-		r.Resize(op)
-	}
-	if r.Localize != nil {
-		r.Localize(rw.Builder, op, func(tensor, dim int) ir.Value { return l.offset(rw, op, tensor, dim) })
+	if r := l.rules.Record(op); (r.Resize != nil || r.Localize != nil) && l.hasTiles(rw, op) {
+		r.Adapt(rw.Builder, op, func(tensor, dim int) ir.Value { return l.offset(rw, op, tensor, dim) })
 	}
 	if len(l.confined) > 0 && l.confined[op] != nil {
 		l.confine(rw, op, l.confined[op])
@@ -39,14 +35,26 @@ func (l *localizer) retype(rw *convert.Rewriter, op ir.Op) error {
 	return nil
 }
 
+// tensor returns the tile of one of op's operands and results, which are numbered in that order.
+func (l *localizer) tensor(rw *convert.Rewriter, op ir.Op, i int) *tile {
+	if n := op.NumOperands(); i >= n {
+		return l.result(op, i-n)
+	}
+	return l.operand(rw, op, i)
+}
+
+func (l *localizer) hasTiles(rw *convert.Rewriter, op ir.Op) bool {
+	for i := range op.NumOperands() + op.NumResults() {
+		if l.tensor(rw, op, i).split {
+			return true
+		}
+	}
+	return false
+}
+
 // offset returns where this device's tile of one of op's tensors starts along a dimension.
 func (l *localizer) offset(rw *convert.Rewriter, op ir.Op, tensor, dim int) ir.Value {
-	var t *tile
-	if n := op.NumOperands(); tensor < n {
-		t = l.operand(rw, op, tensor)
-	} else {
-		t = l.result(op, tensor-n)
-	}
+	t := l.tensor(rw, op, tensor)
 	if t.Shards(dim) == 1 {
 		return local.Int(rw.Builder, 0)
 	}

@@ -22,8 +22,8 @@ func (w Window) Aligned() bool { return w.Low == 0 && w.High == 0 && w.BaseDilat
 // Trivial reports whether each element is a window of its own.
 func (w Window) Trivial() bool { return w.Size == 1 && w.Stride == 1 && w.Aligned() }
 
-// count is the number of windows over n elements.
-func (w Window) count(n int64) int64 {
+// Count is the number of windows over n elements.
+func (w Window) Count(n int64) int64 {
 	padded := w.Low + max((n-1)*w.BaseDilation+1, 0) + w.High
 	if padded <= 0 || padded < w.Extent() {
 		return 0
@@ -41,7 +41,7 @@ func (w Window) PassesThrough(n, m, k int64) bool {
 		n/k*w.BaseDilation == m/k*w.Stride && // each shard meets its windows in the same phase
 		w.Low < w.BaseDilation && // its first window stops short of the previous shard
 		w.Extent()-w.Low <= w.Stride && // and its last window, of the next
-		w.count(n/k) == m/k
+		w.Count(n/k) == m/k
 }
 
 // String reads like "a window of 3 with stride 2, padding (1, 1)".

@@ -17,7 +17,7 @@ func (d Device) AllReduce(x ir.Value, axes []sdy.Axis, by Combiner) ir.Value {
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 {
 		return x
 	}
-	if !by.InFlight(t.Elem()) {
+	if !by.XLAReduces(t.Elem()) {
 		parts := d.AllGather(stablehlo.Reshape(d.b, x, append([]int64{1}, t.Shape()...)), 0, axes)
 		start := Identity(d.b, by, t.WithShape(nil))
 		return stablehlo.Reduce(d.b, []ir.Value{parts}, []ir.Value{start}, []int64{0}, d.combiner(t.Elem(), by)[0])[0]
@@ -47,7 +47,7 @@ func (d Device) ReduceScatter(x ir.Value, dim int, axes []sdy.Axis, by Combiner)
 	if axes = d.splitting(axes); t == nil || len(axes) == 0 || t.Dim(dim) == 0 {
 		return x
 	}
-	if !by.InFlight(t.Elem()) {
+	if !by.XLAReduces(t.Elem()) {
 		split := make([][]sdy.Axis, t.Rank())
 		split[dim] = axes
 		return d.Slice(d.AllReduce(x, axes, by), split)

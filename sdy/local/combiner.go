@@ -102,12 +102,3 @@ func BodyCombiners(body ir.Region) []Combiner {
 	}
 	return combiners
 }
-
-// InFlight reports whether XLA's collectives can apply the combiner. With any
-// other, each device gathers the parts and combines them itself.
-func (c Combiner) InFlight(elem ir.Type) bool {
-	if _, isComplex := elem.(*ir.ComplexType); isComplex {
-		return c == Sum
-	}
-	return c != Xor && (ir.IsBool(elem) || c != And && c != Or)
-}

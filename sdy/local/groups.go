@@ -13,8 +13,7 @@ import (
 func (d Device) groups(axes []sdy.Axis, replicas int64) ir.Attr {
 	return d.cached(groupsAttr, axes, replicas, 0, func() ir.Attr {
 		c, devices, size := d.b.Context(), d.mesh.NumDevices(), d.mesh.Size(axes)
-		// XLA disregards device_ids in groups that name axes, and counts sub-axes from the other end.
-		if !d.grid.opts.MeshAxesGroups || replicas > 1 || d.mesh.DeviceIDs() != nil || slices.ContainsFunc(axes, sdy.Axis.IsSub) {
+		if !d.grid.opts.MeshAxesGroups || replicas > 1 || xlaMisreadsGroups(d.mesh, axes) {
 			var ids []int64
 			for r, one := int64(0), slices.Concat(d.mesh.Groups(axes)...); r < replicas; r++ {
 				for _, id := range one {

@@ -82,6 +82,14 @@ func Widen(b *ir.Builder, index ir.Value) ir.Value {
 	return stablehlo.Convert(b, index, i64)
 }
 
+// Promote converts x to the element type that a reduction's body has, if that is another.
+func Promote(b *ir.Builder, x ir.Value, elem ir.Type) ir.Value {
+	if x.Tensor().Elem() != elem {
+		return stablehlo.Convert(b, x, elem)
+	}
+	return x
+}
+
 // BitsType returns the integer type that has the bits of a float or a quantized element, or nil if there is none.
 func BitsType(c *ir.Context, elem ir.Type) ir.Type {
 	switch elem := elem.(type) {

@@ -52,6 +52,11 @@ type Options struct {
 func Run(ctx context.Context, m *ir.Module, opts Options) (err error) {
 	at := m.Op()
 	defer ir.Recover(&err, "sdy-propagation-pipeline", &at)
+	if opts.Rules != nil {
+		if err := rule.NewTable(opts.Rules).Verify(m.Op()); err != nil {
+			return err
+		}
+	}
 	transform.LiftInlinedMeshes(m)
 	if hasSizeOneAxis(m) {
 		transform.RemoveSizeOneAxes(m)

@@ -7,6 +7,7 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
 	"github.com/shardwright/shardwright/sdy/layout"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -186,6 +187,7 @@ func lowerConvolution(j job) *lowering {
 		copied.SetLhsDilation(base)
 		copied.SetFeatureGroupCount(halo.ShapeOf(x)[dims.InputFeature] / halo.ShapeOf(args[1])[dims.KernelInputFeature])
 		copied.SetBatchGroupCount(halo.ShapeOf(x)[dims.InputBatch] / shape[dims.OutputBatch])
+		local.SliceNegativePadding(copied)
 		return copied.Results()
 	}
 	return plan

@@ -34,8 +34,8 @@ func (j job) paddableAlong(factor int, t *ir.TensorType) bool {
 	case f.Local() && f.Kind == sdy.PassThrough:
 		return true
 	case f.Local():
-		// Only its combiners say what an unknown op makes of padding.
-		return halo.Plain(t.Elem()) && (!r.open || r.Combiners != nil)
+		// Only its record says what an unknown op makes of padding.
+		return halo.Plain(t.Elem()) && (!r.open || r.Neutral != nil)
 	default:
 		return r.paddable != nil && r.paddable(j.op)
 	}
@@ -60,10 +60,8 @@ func (s *Signature) Pad(op ir.Op, layouts []*layout.Layout) func(*halo.Builder, 
 	}
 	u.identity = u.keepsTiles()
 	return func(tiles *halo.Builder, b *ir.Builder) ir.Value {
-		if u.tiles, u.b = tiles, b; s.record.Resize != nil {
-			s.record.Resize(op)
-		}
-		if s.record.pad != nil {
+		u.tiles, u.b = tiles, b
+		if s.record.resize(b, op); s.record.pad != nil {
 			return s.record.pad(u)
 		}
 		u.maskReduced(0)
@@ -97,14 +95,22 @@ func (u padding) grown(sizes []int64, i int) []int64 {
 	})
 }
 
-// maskReduced gives the padding of what the op reduces the identity of its combiner, from operand first on.
+// maskReduced gives the padding of what the op reduces a neutral value, by default the identity of its combiner, from operand first on.
 func (u padding) maskReduced(first int) {
 	by := u.sig.combiners(u.op)
 	for i := first; i < len(u.in); i++ {
 		for d, factors := range u.sig.Rule.Dims(i) {
 			if u.uneven(i, d) && u.sig.Rule.Factor(factors[0]).Kind == sdy.Reduce {
-				identity := local.Identity(u.b, by[(i-first)%len(by)], u.real(i).WithShape(nil))
-				u.op.SetOperand(i, u.tiles.Mask(u.b, u.op.Operand(i), u.in[i], d, u.real(i).Dim(d), identity))
+				var neutral ir.Value
+				if r, scalar := u.sig.record, u.real(i).WithShape(nil); r.Neutral != nil {
+					neutral = r.neutral(u.b, u.op, i, scalar)
+				} else {
+					neutral = local.Identity(u.b, by[(i-first)%len(by)], scalar)
+				}
+				if u.b.Err() != nil {
+					return
+				}
+				u.op.SetOperand(i, u.tiles.Mask(u.b, u.op.Operand(i), u.in[i], d, u.real(i).Dim(d), neutral))
 			}
 		}
 	}

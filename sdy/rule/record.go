@@ -11,31 +11,36 @@ import (
 )
 
 // A Record is all that the partitioner knows of one kind of op. The built-in ones lie
-// in a file for each family. Only Rule or Edges is required.
+// in a file for each family. Every field is optional: without Rule or Edges, the op runs on whole tensors.
+// Tensors are numbered with the operands first, then the results.
 //
-// Like ops share their answers. So each function may read of op only its name,
-// attributes, types and regions.
+// Like ops share their answers. So each function may read of op only its name, attributes,
+// types and regions. [Table.Verify] finds what contradicts the op; the rest is taken on trust.
 type Record struct {
 	// Rule maps the op's dimensions to factors, or returns false if this op has no rule.
 	// It vouches that factors which it passes through or reduces are local.
 	Rule func(op ir.Op) (sdy.RuleSpec, bool)
 	// Combiners says how each result is merged along the reduced factors, or returns nil if
-	// it cannot be. Padding is masked with the combiner's identity. By default each is a sum.
+	// it cannot be. By default each is a sum.
 	Combiners func(op ir.Op) []local.Combiner
-	// Flops counts the arithmetic on tensors of the given shapes: the operands', then the
-	// results'. A multiply-add is two, and any other operation on an element is one.
+	// Neutral builds a scalar that, as an element of an operand, adds nothing to any result. It masks the padding
+	// along reduced factors. Without it, those are split only where they divide.
+	Neutral func(b *ir.Builder, op ir.Op, operand int) ir.Value
+	// Flops counts the arithmetic on tensors of the given shapes. A multiply-add is two,
+	// and any other operation on an element is one.
 	Flops func(op ir.Op, shapes [][]int64) float64
-	// Resize sets the attributes that hold a size, once op's types are those of tiles or are padded.
+	// Resize sets the attributes that hold a size from op's types, once those are padded or are those of tiles.
 	Resize func(op ir.Op)
-	// Localize adapts an op that speaks of position, once its types are those of tiles. b builds
-	// before op, and offset returns where this device's tile of a tensor starts along a dimension.
+	// Localize adapts an op that speaks of position, once some of its types are those of tiles. b builds before op.
+	// offset returns, as a tensor<i64>, where this device's part of a tensor starts along a dimension. A part
+	// with a halo starts at the first place that its windows read, which is negative in the padding.
 	Localize func(b *ir.Builder, op ir.Op, offset func(tensor, dim int) ir.Value)
 
-	// Window says how the op slides along a dimension of its first operand, to give the same
-	// dimension of its first result, or returns false if it does not. The rule must tie the two by an
-	// [sdy.Permute] factor. Shards then exchange halos, and each runs the op with SetWindow's changes.
+	// Window says how the op slides along a dimension of its first operand, to give the same dimension
+	// of its only result, or returns false if it does not. A stride or a dilation of 0 means 1. The rule must tie the
+	// two, and no other, by an [sdy.Permute] factor. Shards then exchange halos, and each runs the op with SetWindow's changes.
 	Window func(op ir.Op, dim int) (layout.Window, bool)
-	// SetWindow gives the op a window that differs from its own only in padding and base dilation.
+	// SetWindow gives the op a window that differs from its own only in having no padding and no base dilation.
 	SetWindow func(op ir.Op, dim int, w layout.Window)
 	// Fill returns the scalar operand that a window reads beyond the tensor. By default it reads zeros.
 	Fill func(op ir.Op) int
@@ -44,6 +49,8 @@ type Record struct {
 	// each edge must be a result. The op's other operands, and those of its terminators, stay whole.
 	Edges func(op ir.Op) []sdy.Edge
 
+	// verified is set for an embedder's whole record. A [Custom] rule that does not suit its op only gets a warning.
+	verified bool
 	// build is Rule for a built-in op. It is nil for one that has no factors.
 	build func(b *builder)
 	// open ops take written and custom rules, and build may read anything of them.
@@ -94,6 +101,7 @@ const (
 // of the embedder's own dialect. [Records] and [Custom] are sets, and so is a [Table].
 type Set interface {
 	record(name string) (Record, bool)
+	hasRecords() bool // that [Table.Verify] must look at
 }
 
 // Records is a [Set] of whole records.
@@ -101,13 +109,18 @@ type Records map[string]Record
 
 func (s Records) record(name string) (Record, bool) {
 	r, ok := s[name]
+	r.verified = true
 	return r, ok
 }
+
+func (s Records) hasRecords() bool { return len(s) > 0 }
 
 // Custom is a [Set] of ops that need only a [Record.Rule].
 type Custom map[string]func(op ir.Op) (sdy.RuleSpec, bool)
 
 func (s Custom) record(name string) (Record, bool) { return Record{Rule: s[name]}, s[name] != nil }
+
+func (Custom) hasRecords() bool { return false }
 
 // records holds records by op name.
 type records map[string]*Record

@@ -9,13 +9,14 @@ import (
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
 	"github.com/shardwright/shardwright/sdy/layout"
+	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // This file has the records of ops that move elements by distances that their attributes give.
 
 func sliceRecords(all records) {
-	all.hlo("slice", Record{build: slice, check: checkSlice, linear: moves(0, 1), lower: lowerSlice, keepsTiles: sliceKeepsTiles, pad: padSlice, storage: Viewed})
+	all.hlo("slice", Record{build: slice, check: checkSlice, linear: moves(0, 1), lower: lowerSlice, retie: untieFew, keepsTiles: sliceKeepsTiles, pad: padSlice, storage: Viewed})
 	all.hlo("pad", Record{build: pad, check: checkPad, linear: moves(0, 2), lower: lowerPad, keepsTiles: padKeepsTiles, pad: padPad, storage: Viewed})
 	all.hlo("reverse", Record{build: reverse, linear: moves(0, 1), lower: lowerReverse, storage: Viewed})
 	all.hlo("concatenate", Record{build: concatenate, linear: moves(0, math.MaxInt), lower: lowerConcatenate, storage: Fused,
@@ -169,32 +170,86 @@ func padPad(u padding) ir.Value {
 	return x
 }
 
+// untieFew also lets the result be whole along the dimensions of which a slice takes at most half.
+func untieFew(op ir.Op, t *ties) {
+	for d, size := range op.Result(0).Tensor().Shape() {
+		if 2*size <= op.Operand(0).Tensor().Dim(d) && size > 0 {
+			t.tensors[1][d], t.also = t.fresh(size, sdy.NeedReplication), true
+		}
+	}
+	if !t.also {
+		t.factors = nil // no rule, so the op's own stays
+	}
+}
+
+// lowerSlice shifts the elements along each dimension that is split in the result too. Along one that is whole
+// there, each shard gives those that it holds and zeros for the others, and their bits are summed as integers.
 func lowerSlice(j job) *lowering {
-	op, l, out := stablehlo.SliceOp{Op: j.op}, j.in[0], j.op.Result(0).Tensor()
-	starts, limits, strides := op.StartIndices(), op.LimitIndices(), op.Strides()
+	op, in, out := stablehlo.SliceOp{Op: j.op}, j.in[0], j.op.Result(0).Tensor()
+	x, starts, strides := op.Input().Tensor(), op.StartIndices(), op.Strides()
+	var picked []halo.Line
+	var summed []sdy.Axis
+	for d := range starts {
+		switch n := halo.LineOf(x, in, d); {
+		case slices.Equal(n.Axes, j.out[0].Axes(d)):
+		case j.out[0].Shards(d) > 1 || min(n.Shards, out.Dim(d)) > halo.MaxRounds:
+			return nil
+		default:
+			picked, summed = append(picked, n), append(summed, n.Axes...)
+		}
+	}
 	list, ok := j.halosOf(0, func(d int) (layout.Window, int64, bool) {
 		w := layout.Shift(-starts[d])
 		w.Stride = strides[d]
-		return w, out.Dim(d), true
+		return w, out.Dim(d), j.out[0].Shards(d) > 1
 	})
-	if !ok || !j.alike(1) {
+	bits := summableBits(j.op.Context(), out.Elem())
+	if !ok || picked != nil && bits == nil {
 		return nil
 	}
 	// What is whole is cut first, so that less travels.
-	first, last, steps, shape := slices.Clone(starts), slices.Clone(limits), slices.Clone(strides), slices.Clone(out.Shape())
-	for _, h := range list {
-		first[h.Dim], last[h.Dim], steps[h.Dim], shape[h.Dim] = 0, h.Tile, 1, op.Input().Tensor().Dim(h.Dim)
+	first, last, steps, shape := slices.Clone(starts), slices.Clone(op.LimitIndices()), slices.Clone(strides), j.tile()
+	for d := range first {
+		if n := halo.LineOf(x, in, d); n.Shards > 1 {
+			first[d], last[d], steps[d] = 0, n.Tile, 1
+		}
 	}
-	return &lowering{transfers: list.Transfers(l.Tile(shape), out.Elem(), j.mesh), emit: func(t halo.Tiles, _ ir.Op, args []ir.Value) []ir.Value {
+	for _, h := range list {
+		shape[h.Dim] = h.Tile
+	}
+	plan := &lowering{transfers: list.Transfers(shape, out.Elem(), j.mesh)}
+	if summed = j.mesh.Union(summed); picked != nil {
+		plan.method, plan.transfers = TwoStages, append(plan.transfers, cost.Along(cost.AllReduce, j.tile(), bits, j.mesh, summed))
+	}
+	plan.emit = func(t halo.Tiles, _ ir.Op, args []ir.Value) []ir.Value {
 		x := args[0]
 		for d := range first {
 			x = t.Cut(x, d, first[d], last[d], steps[d])
 		}
+		for _, n := range picked {
+			x = n.Pick(t, x, starts[n.Dim], strides[n.Dim], out.Dim(n.Dim))
+		}
 		for _, h := range list {
 			x = t.Cut(h.Fetch(t, x, ir.Value{}), h.Dim, 0, h.Places, strides[h.Dim])
 		}
+		if picked != nil && bits == out.Elem() {
+			x = t.AllReduce(x, summed, local.Sum)
+		} else if picked != nil {
+			x = stablehlo.BitcastConvert(t.B, x.Tensor(), t.AllReduce(stablehlo.BitcastConvert(t.B, x.Tensor().WithElem(bits), x), summed, local.Sum))
+		}
 		return []ir.Value{x}
-	}}
+	}
+	return plan
+}
+
+// summableBits returns the integer type in which collectives can sum the bits of an element, or nil.
+func summableBits(c *ir.Context, elem ir.Type) ir.Type {
+	if _, isInt := elem.(*ir.IntType); isInt {
+		return elem
+	} else if ir.BitWidth(elem) < 8 {
+		return nil
+	}
+	return local.BitsType(c, elem)
 }
 
 func lowerPad(j job) *lowering {

@@ -112,7 +112,7 @@ func (j job) strategy() *Strategy {
 		s.Combined = axes
 		for i, partial := range proof.Partials {
 			t, kind := j.sig.Tensor(len(j.in)+i), cost.AllReduce
-			if !partial.By.InFlight(t.Elem()) {
+			if !partial.By.XLAReduces(t.Elem()) {
 				kind = cost.AllGather
 			}
 			s.Transfers = append(s.Transfers, cost.Along(kind, j.out[i].Tile(t.Shape()), t.Elem(), j.mesh, axes))

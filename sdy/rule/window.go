@@ -13,7 +13,7 @@ import (
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
-// This file has the records of reduce_window and select_and_scatter, and what an embedder's windowed op shares with them.
+// This file has the records of reduce_window and select_and_scatter.
 
 func windowRecords(all records) {
 	all.hlo("reduce_window", Record{
@@ -22,7 +22,7 @@ func windowRecords(all records) {
 			return product(shapes[len(shapes)-1]) * (product(stablehlo.ReduceWindowOp{Op: op}.WindowDimensions()) - 1) * bodyFlops(op, 0)
 		},
 		variant: func(op ir.Op, key []int32) []int32 {
-			return append(key, int32(bit(countsInitialValues(stablehlo.ReduceWindowOp{Op: op}))))
+			return append(key, int32(bit(local.CountsInitialValues(stablehlo.ReduceWindowOp{Op: op}))))
 		},
 	})
 	all.hlo("select_and_scatter", Record{
@@ -101,65 +101,6 @@ func checkSelectAndScatter(c *checker) error {
 	return nil
 }
 
-// checkWindows is the check of an embedder's windowed op.
-func (r *Record) checkWindows(c *checker) error {
-	for d := 0; c.sig.Rule != nil && d < min(len(c.axes[0]), len(c.axes[c.result(0)])); d++ {
-		if w, ok := r.Window(c.op, d); ok {
-			if err := c.slide(w, site{0, d}, site{c.result(0), d}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// lowerWindows spells out the padding of an embedder's windowed op in its halos.
-func (r *Record) lowerWindows(j job) *lowering {
-	if j.sig.Rule == nil || len(j.out) != 1 {
-		return nil
-	}
-	var slid []site
-	windows, alike, out := map[int]layout.Window{}, true, j.sig.Tensor(len(j.in))
-	list, ok := j.halosOf(0, func(d int) (layout.Window, int64, bool) {
-		w, ok := r.Window(j.op, d)
-		if !ok || d >= out.Rank() {
-			return w, 0, false
-		}
-		slid, alike = append(slid, site{0, d}, site{len(j.in), d}), alike && slices.Equal(j.in[0].Axes(d), j.out[0].Axes(d))
-		windows[d] = layout.Window{Size: w.Size, Stride: w.Stride, BaseDilation: 1, Dilation: w.Dilation}
-		return w, out.Dim(d), true
-	})
-	proof, rest := j.proveWithout(slid...)
-	if !ok || !alike || !rest || len(proof.Partials) > 0 && !j.in[0].Divides(j.sig.Tensor(0)) {
-		return nil
-	}
-	plan, shape := &lowering{transfers: j.exchanges(list, 0), partials: proof.Partials}, j.tile()
-	plan.fill = func(b *ir.Builder, operands []ir.Value, i int) ir.Value {
-		return halo.Zero(b, operands[i].Tensor().Elem())
-	}
-	if r.Fill != nil {
-		source, zero := r.Fill(j.op), plan.fill
-		plan.fill = func(b *ir.Builder, operands []ir.Value, i int) ir.Value {
-			if i > 0 {
-				return zero(b, operands, i)
-			}
-			return operands[source]
-		}
-	}
-	plan.emit = func(t halo.Tiles, op ir.Op, args []ir.Value) []ir.Value {
-		args[0] = list.Read(t, args[0], plan.fill(t.B, args, 0))
-		copied := t.Clone(op, args, shape)
-		for _, h := range list {
-			r.SetWindow(copied, h.Dim, windows[h.Dim])
-		}
-		if r.Resize != nil {
-			r.Resize(copied)
-		}
-		return copied.Results()
-	}
-	return plan
-}
-
 // lowerReduceWindow pads with the initial values, as the op itself does.
 func lowerReduceWindow(j job) *lowering {
 	op, n := stablehlo.ReduceWindowOp{Op: j.op}, len(j.out)
@@ -176,9 +117,8 @@ func lowerReduceWindow(j job) *lowering {
 	}
 	padding, base := slices.Clone(op.Padding()), slices.Clone(op.BaseDilations())
 	for _, h := range list {
-		// XLA skips padding, so it would count only the padding that a halo spells out.
 		w := reduceWindowAt(j.op, h.Dim)
-		if readsPadding := w.Low > 0 || w.BaseDilation > 1 || (out.Dim(h.Dim)-1)*w.Stride+w.Extent() > w.Low+in.Dim(h.Dim); readsPadding && countsInitialValues(op) {
+		if readsPadding := w.Low > 0 || w.BaseDilation > 1 || (out.Dim(h.Dim)-1)*w.Stride+w.Extent() > w.Low+in.Dim(h.Dim); readsPadding && local.CountsInitialValues(op) {
 			return nil
 		}
 		padding[h.Dim], base[h.Dim] = [2]int64{}, 1
@@ -199,16 +139,6 @@ func lowerReduceWindow(j job) *lowering {
 	return plan
 }
 
-// countsInitialValues reports whether op's combiners may give another result if they meet an initial value once more.
-func countsInitialValues(op stablehlo.ReduceWindowOp) bool {
-	for i, by := range local.BodyCombiners(op.Body()) {
-		if init := op.Operand(op.NumResults() + i); !by.On(init.Tensor().Elem()).Idempotent() && !by.IsIdentity(init) {
-			return true
-		}
-	}
-	return false
-}
-
 // lowerScan lowers a reduce_window that is a cumulative sum, or the like, along a
 // split dimension: each shard adds the totals of those before it to its own.
 func lowerScan(j job) *lowering {
@@ -223,7 +153,7 @@ func lowerScan(j job) *lowering {
 	forward := slices.Equal(op.Padding(), padded(sizes[dim]-1, 0))
 	if !forward && !slices.Equal(op.Padding(), padded(0, sizes[dim]-1)) || !slices.Equal(halo.With(sizes, dim, 1), ones) ||
 		!slices.Equal(op.WindowStrides(), ones) || !slices.Equal(op.BaseDilations(), ones) || !slices.Equal(op.WindowDilations(), ones) ||
-		countsInitialValues(op) {
+		local.CountsInitialValues(op) {
 		return nil
 	}
 	shape, axes := j.tile(), l.Axes(dim)
@@ -259,135 +189,89 @@ func lowerScan(j job) *lowering {
 	}
 }
 
-// A select_and_scatter must never select padding, and no value of the operand can
-// promise to lose whatever the body is. So each shard runs the op itself, with the
-// true padding, on all windows that touch its tile, and keeps what lands there.
-// Ties and the order of the sums are then as on one device. Padding is an attribute,
-// so shards that differ in it take different branches of a case.
+// A select_and_scatter must never select padding, and no value of the operand can promise to lose
+// whatever the body is. So each shard runs the op itself, attributes unchanged, on a stretch of the
+// operand that holds all windows which touch its tile, and keeps what lands there. A stretch is the
+// operand less a number of whole strides, which is the same for all shards.
+//
+// Take 12 elements in 3 shards, and windows of 3 with padding 1. The windows that touch shard 1 read
+// 2..9, so stretches have 8 elements: 0..7, 2..9 and 4..11. Only the first starts where the operand does,
+// but the padding of the others meets only windows that land outside their tiles. Ties and the order of
+// the sums are then as on one device. As all shards run one op, they also agree on a window that they
+// share if a back end breaks ties in an order of its own.
 
-// A reach is what one shard computes along a dimension.
-type reach struct {
-	// elements and windows are the parts of the fetched operand and source that it uses.
-	elements, windows halo.Span
-	padding           [2]int64
-	// offset is where elements starts in the shard's tile.
-	offset int64
-}
-
-// reaches are those of all shards of a dimension.
-type reaches struct {
+// stretches are those of all shards of a dimension.
+type stretches struct {
 	operand, source *halo.Halo
-	distinct        []reach
-	byShard         []int64 // into distinct
+	// offsets has where each shard's tile starts in its stretch.
+	offsets []int64
 }
 
-// maxBranches bounds the copies of the op.
-const maxBranches = 100
-
-func newReaches(op stablehlo.SelectAndScatterOp, l *layout.Layout, dim int) *reaches {
-	size, count, shards := op.Input().Tensor().Dim(dim), op.Source().Tensor().Dim(dim), l.Shards(dim)
-	width, stride, low, tile := op.WindowDimensions()[dim], op.WindowStrides()[dim], op.Padding()[dim][0], halo.CeilDiv(size, shards)
-	r := &reaches{byShard: make([]int64, shards)}
-	// firstWindow may be negative: starts that are linear in the shard keep the exchange simple.
-	firstWindow := func(s int64) int64 { return halo.CeilDiv(s*tile+low-width+1, stride) }
-	windows, elements := make([]halo.Span, shards), make([]halo.Span, shards)
-	var before, after, most int64
-	for s := range shards {
-		own := halo.Span{Start: s * tile, End: min((s+1)*tile, size)}
-		if w := (halo.Span{Start: firstWindow(s), End: halo.FloorDiv(own.End-1+low, stride) + 1}).Clip(halo.Span{End: count}); own.Length() > 0 && w.Length() > 0 {
-			windows[s], elements[s] = w, halo.Span{Start: w.Start*stride - low, End: (w.End-1)*stride - low + width}
-			real := elements[s].Clip(halo.Span{End: size})
-			before, after, most = max(before, own.Start-real.Start), max(after, real.End-(s+1)*tile), max(most, w.End-firstWindow(s))
+func newStretches(op stablehlo.SelectAndScatterOp, l *layout.Layout, dim int) *stretches {
+	n, w, count := halo.LineOf(op.Input().Tensor(), l, dim), selectWindowAt(op.Op, dim), op.Source().Tensor().Dim(dim)
+	windows, elements, skipped := make([]halo.Span, n.Shards), make([]halo.Span, n.Shards), make([]int64, n.Shards)
+	fewer := min(count-1, (n.Size-1)/w.Stride) // the strides that every shard can do without
+	for s := range n.Shards {
+		own := halo.Span{Start: s * n.Tile, End: min((s+1)*n.Tile, n.Size)}
+		touching := halo.Span{Start: halo.CeilDiv(own.Start+w.Low-w.Size+1, w.Stride), End: halo.FloorDiv(own.End-1+w.Low, w.Stride) + 1}.Clip(halo.Span{End: count})
+		if skipped[s] = own.Start / w.Stride; own.Length() == 0 || touching.Length() == 0 {
+			continue
 		}
+		windows[s] = touching
+		elements[s] = halo.Span{Start: touching.Start*w.Stride - w.Low, End: (touching.End-1)*w.Stride - w.Low + w.Size}.Clip(halo.Span{End: n.Size})
+		skipped[s] = min(elements[s].Start/w.Stride, touching.Start)
+		fewer = min(fewer, skipped[s]+min((n.Size-elements[s].End)/w.Stride, count-touching.End))
 	}
-	for s := range shards {
-		var at reach
-		if all := elements[s]; windows[s].Length() > 0 {
-			real := all.Clip(halo.Span{End: size})
-			at = reach{real.Shift(before - s*tile), windows[s].Shift(-firstWindow(s)), [2]int64{real.Start - all.Start, all.End - real.End}, real.Start - s*tile}
-		}
-		if !slices.Contains(r.distinct, at) {
-			if r.distinct = append(r.distinct, at); len(r.distinct) > maxBranches {
-				return nil
-			}
-		}
-		r.byShard[s] = int64(slices.Index(r.distinct, at))
+	r := &stretches{offsets: make([]int64, n.Shards)}
+	for s := range n.Shards {
+		skipped[s] = min(skipped[s], fewer)
+		r.offsets[s] = s*n.Tile - skipped[s]*w.Stride
 	}
-	r.operand = halo.LineOf(op.Input().Tensor(), l, dim).Stretches(before+tile+after,
-		func(s int64) (int64, halo.Span) { return s*tile - before, elements[s] })
-	r.source = halo.LineOf(op.Source().Tensor(), l, dim).Stretches(max(most, 1),
-		func(s int64) (int64, halo.Span) { return firstWindow(s), windows[s] })
+	r.operand = n.Stretches(n.Size-fewer*w.Stride, func(s int64) (int64, halo.Span) { return skipped[s] * w.Stride, elements[s] })
+	r.source = halo.LineOf(op.Source().Tensor(), l, dim).Stretches(count-fewer, func(s int64) (int64, halo.Span) { return skipped[s], windows[s] })
 	if r.operand == nil || r.source == nil {
 		return nil
 	}
 	return r
 }
 
+// tile cuts the shard's own elements out of its stretch of the result. No window touches those beyond that.
+func (r *stretches) tile(t halo.Tiles, x, init ir.Value) ir.Value {
+	n, offsets := r.operand.Line, slices.Clone(r.offsets)
+	low, high := max(-slices.Min(offsets), 0), max(slices.Max(offsets)+n.Tile-halo.ShapeOf(x)[n.Dim], 0)
+	for s := range offsets {
+		offsets[s] += low
+	}
+	return t.Window(t.Pad(x, init, n.Dim, low, high, 0), n.Dim, n.Axes, offsets, n.Tile)
+}
+
 func lowerSelectAndScatter(j job) *lowering {
 	if !j.alike(2) {
 		return nil
 	}
-	op, l, shape := stablehlo.SelectAndScatterOp{Op: j.op}, j.in[0], j.tile()
-	var all []*reaches
+	op, l := stablehlo.SelectAndScatterOp{Op: j.op}, j.in[0]
+	var all []*stretches
 	var operand, source halo.List
-	branches := 1
-	for d := range shape {
+	for d := range op.Input().Tensor().Rank() {
 		if l.Shards(d) == 1 {
 			continue
 		}
-		r := newReaches(op, l, d)
-		if r == nil || branches*len(r.distinct) > maxBranches {
+		r := newStretches(op, l, d)
+		if r == nil {
 			return nil
 		}
-		all, operand, source, branches = append(all, r), append(operand, r.operand), append(source, r.source), branches*len(r.distinct)
+		all, operand, source = append(all, r), append(operand, r.operand), append(source, r.source)
 	}
 	return &lowering{
 		transfers: append(j.exchanges(operand, 0), j.exchanges(source, 1)...),
 		emit: func(t halo.Tiles, op ir.Op, args []ir.Value) []ir.Value {
 			args[0], args[1] = operand.Fetch(t, args[0], ir.Value{}), source.Fetch(t, args[1], ir.Value{})
-			if branches == 1 {
-				return []ir.Value{scatterOwn(t, op, args, all, 0, shape)}
-			}
-			index, weight := local.Int(t.B, 0), int64(1)
+			x := t.Clone(op, args, halo.ShapeOf(args[0])).Result(0)
+			init := local.Promote(t.B, args[2], x.Tensor().Elem())
 			for _, r := range all {
-				index = stablehlo.Add(t.B, index, stablehlo.Mul(t.B, t.PerShard(r.operand.Axes, r.byShard), local.Int(t.B, weight)))
-				weight *= int64(len(r.distinct))
+				x = r.tile(t, x, init)
 			}
-			regions := make([]ir.Region, branches)
-			for i := range regions {
-				regions[i] = stablehlo.Region(t.B, nil, func(b *ir.Builder, _ []ir.Value) []ir.Value {
-					return []ir.Value{scatterOwn(halo.Tiles{B: b, Outside: t.Outside}, op, args, all, i, shape)}
-				})
-			}
-			return stablehlo.Case(t.B, stablehlo.Convert(t.B, index, t.B.Context().IntType(32)), regions...)
+			return []ir.Value{x}
 		},
 	}
-}
-
-// scatterOwn builds one branch, whose number has a digit for each split dimension.
-func scatterOwn(t halo.Tiles, op ir.Op, args []ir.Value, all []*reaches, branch int, shape []int64) ir.Value {
-	operand, source := args[0], args[1]
-	init := args[2]
-	if elem := op.Result(0).Tensor().Elem(); elem != init.Tensor().Elem() {
-		init = stablehlo.Convert(t.B, init, elem)
-	}
-	padding, chosen := slices.Clone(stablehlo.SelectAndScatterOp{Op: op}.Padding()), make([]reach, len(all))
-	for i, r := range all {
-		if chosen[i], branch = r.distinct[branch%len(r.distinct)], branch/len(r.distinct); chosen[i].windows.Length() == 0 {
-			return local.Splat(t.B, init, shape)
-		}
-	}
-	for i, at := range chosen {
-		d := all[i].operand.Dim
-		operand, source = t.Cut(operand, d, at.elements.Start, at.elements.End, 1), t.Cut(source, d, at.windows.Start, at.windows.End, 1)
-		padding[d] = at.padding
-	}
-	copied := stablehlo.SelectAndScatterOp{Op: t.Clone(op, []ir.Value{operand, source, args[2]}, halo.ShapeOf(operand))}
-	copied.SetPadding(padding)
-	result := copied.Result(0)
-	for i, at := range chosen {
-		d := all[i].operand.Dim
-		result = t.Pad(result, init, d, at.offset, shape[d]-at.offset-at.elements.Length(), 0)
-	}
-	return result
 }

@@ -22,7 +22,13 @@ func Passes(rules rule.Set) []pass.Pass {
 			flags(&opts, fs)
 			return func(ctx context.Context, root ir.Op) error {
 				m := root.Module()
-				return normalize.EachModule(m, func(bool) error { return run(ctx, newJob(m, opts)) })
+				return normalize.EachModule(m, func(bool) error {
+					j := newJob(m, opts)
+					if err := j.rules.Verify(m.Op()); err != nil {
+						return err
+					}
+					return run(ctx, j)
+				})
 			}
 		}}
 	}

@@ -31,7 +31,7 @@ type Options struct {
 	// per-device module's mhlo.num_replicas, or 1.
 	Replicas int64
 	// Rules holds the embedder's sharding rules, which the stand-ins for its calls obey.
-	Rules rule.Custom
+	Rules rule.Set
 	// Run configures the interpreter for both programs. The check sets Before, After and StandIn itself.
 	Run interp.Options
 	// Progress, if set, hears of each run as it starts.

@@ -58,6 +58,7 @@ func perDeviceEntries(m *ir.Module) (entries []fn.FuncOp, err error) {
 // xla is the signature of the xla form, or nil for another.
 func stripForRuntime(m *ir.Module, xla *oneMesh) {
 	transform.DropShardingAndMesh(m)
+	local.SettleBarriers(m, xla != nil)
 	for op := range m.Op().Walk() {
 		if op.Attrs().Get(sdy.ShardingRuleAttr) != nil {
 			op.SetAttr(sdy.ShardingRuleAttr, nil)

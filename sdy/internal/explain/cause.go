@@ -26,7 +26,7 @@ type explainer struct {
 	input      Survey
 	provenance *propagate.Provenance
 	meshes     []*sdy.Mesh
-	devices int64
+	devices    int64
 
 	into    map[graph.NodeID][]ir.Value // what each port takes
 	callers map[ir.Op][]ir.Op           // of each function

@@ -141,6 +141,21 @@ func (t Tiles) Window(x ir.Value, dim int, axes []sdy.Axis, offsets []int64, len
 	return stablehlo.DynamicSlice(t.B, x, t.Starts(x, dim, t.PerShard(axes, offsets)), With(ShapeOf(x), dim, length))
 }
 
+// Pick returns count elements of a line, stride apart from start on, with zeros for those that other shards hold. x is the shard's tile.
+func (n Line) Pick(t Tiles, x ir.Value, start, stride, count int64) ir.Value {
+	var parts []ir.Value
+	for end := start + (count-1)*stride + 1; start < end; {
+		holder := start / n.Tile
+		part := t.Cut(x, n.Dim, start-holder*n.Tile, min(end-holder*n.Tile, n.Tile), stride)
+		parts = append(parts, stablehlo.Select(t.B, t.Holds(n.Axes, holder), part, local.Identity(t.B, local.Sum, part.Tensor())))
+		start += stride * CeilDiv((holder+1)*n.Tile-start, stride)
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return stablehlo.Concatenate(t.B, parts, int64(n.Dim))
+}
+
 // Clone repeats op on tiles, with results of the given shape.
 func (t Tiles) Clone(op ir.Op, operands []ir.Value, shape []int64) ir.Op {
 	copied := t.B.Clone(op, maps.Clone(t.Outside))

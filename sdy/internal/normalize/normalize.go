@@ -36,6 +36,9 @@ func Run(m *ir.Module, custom rule.Set, opts local.Options) (p *Program, err err
 		return nil, err
 	}
 	p = &Program{m: m, rules: rule.NewTable(custom)}
+	if err := p.rules.Verify(m.Op()); err != nil {
+		return nil, err
+	}
 	var manual, collective bool
 	for op := range m.Op().Walk() {
 		at = op

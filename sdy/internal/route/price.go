@@ -119,7 +119,7 @@ func (r *Router) Transfers(t *ir.TensorType, s Step) []cost.Transfer {
 			main.Listed = append(main.Listed, pair[:])
 		}
 		list = append(list, main)
-	case (s.Kind == AllReduce || s.Kind == ReduceScatter) && !local.Combiner(s.From.Reduction()).InFlight(t.Elem()):
+	case (s.Kind == AllReduce || s.Kind == ReduceScatter) && !local.Combiner(s.From.Reduction()).XLAReduces(t.Elem()):
 		list = append(list, cost.Along(cost.AllGather, tile, t.Elem(), mesh, main.Axes))
 	default:
 		list = append(list, cost.Along(main.Kind, tile, t.Elem(), main.Mesh, main.Axes))

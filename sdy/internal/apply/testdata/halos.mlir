@@ -39,7 +39,7 @@ func.func @kernel_gradient(%a: tensor<1x32x2xf32> {sdy.sharding = #sdy.sharding<
 // Small values tie often, and the padding must lose to all of them.
 // CHECK-LABEL: @pool_gradient
 // CHECK-COUNT-4: stablehlo.collective_permute
-// CHECK: stablehlo.case
+// CHECK: stablehlo.select_and_scatter{{.*}}padding = dense<1>
 func.func @pool_gradient(%a: tensor<32xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}, %g: tensor<32xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) -> (tensor<32xi32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) {
   %zero = stablehlo.constant dense<0> : tensor<i32>
   %0 = "stablehlo.select_and_scatter"(%a, %g, %zero) <{window_dimensions = array<i64: 3>, padding = dense<1> : tensor<1x2xi64>}> ({

@@ -5,7 +5,7 @@ sdy.mesh @mesh = <["x"=2]>
 
 // CHECK-LABEL: @tile_of_slice
 // CHECK: %[[SLICE:.*]] = stablehlo.dynamic_slice %arg0, %arg1
-// CHECK: %[[KEPT:.*]] = stablehlo.optimization_barrier %[[SLICE]]
+// CHECK: %[[KEPT:.*]] = stablehlo.optimization_barrier {sdy.xla_only} %[[SLICE]]
 // CHECK: stablehlo.dynamic_slice %[[KEPT]], {{.*}} sizes = [6]
 func.func @tile_of_slice(%x: tensor<13xf32>, %i: tensor<i32>) -> (tensor<12xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) {
   %0 = stablehlo.dynamic_slice %x, %i, sizes = [12] : (tensor<13xf32>, tensor<i32>) -> tensor<12xf32>
@@ -16,7 +16,7 @@ func.func @tile_of_slice(%x: tensor<13xf32>, %i: tensor<i32>) -> (tensor<12xf32>
 // The shifted index is out of range on one of the devices, whatever its value.
 // CHECK-LABEL: @scatter_into_tile
 // CHECK: %[[TILE:.*]] = stablehlo.dynamic_slice %arg0
-// CHECK: %[[KEPT:.*]] = stablehlo.optimization_barrier %[[TILE]]
+// CHECK: %[[KEPT:.*]] = stablehlo.optimization_barrier {sdy.xla_only} %[[TILE]]
 // CHECK: "stablehlo.scatter"(%[[KEPT]],
 func.func @scatter_into_tile(%x: tensor<8xf32>, %i: tensor<1xi32>, %u: tensor<f32>) -> (tensor<8xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}]>}) {
   %0 = sdy.all_slice [{"x"}] %x out_sharding=<@mesh, [{"x"}]> : tensor<8xf32>
