@@ -27,6 +27,7 @@ func Families() []Family {
 		{"dot", dot}, {"convolution", convolution}, {"reduce", reduce},
 		{"reduce_window", reduceWindow}, {"select_and_scatter", selectAndScatter},
 		{"gather", gather}, {"scatter", scatter}, {"rows", rows},
+		{"top_k", topK}, {"ragged_dot", raggedDot},
 	}
 }
 
@@ -128,7 +129,7 @@ func slice(p *Program, x ir.Value) []ir.Value {
 		start, limit, stride := int64(0), size, int64(1)
 		if p.Chance(2) {
 			start, stride = p.Between(0, min(size, Pick(p, 1, size))), p.Between(1, 3)
-			limit = Pick(p, size, max(start, size-start), p.Between(start, size))
+			limit = Pick(p, size, max(start, size-start), p.Between(start, size), min(start+1, size))
 		}
 		starts, limits, strides = append(starts, start), append(limits, limit), append(strides, stride)
 	}
@@ -172,6 +173,12 @@ func dynamicSlice(p *Program, x ir.Value) []ir.Value {
 
 func dynamicUpdateSlice(p *Program, x ir.Value) []ir.Value {
 	sizes, starts := p.box(x)
+	if p.Chance(2) {
+		for d, size := range x.Tensor().Shape() {
+			sizes[d] = Pick(p, sizes[d], max(size-p.Between(1, 2), 0))
+			starts[d] = hlo.ConstantInts(p.B, p.c.TensorType(nil, p.c.IntType(32)), p.Between(-1, size-sizes[d]+1))
+		}
+	}
 	return one(hlo.DynamicUpdateSlice(p.B, x, p.Arg(sizes, x.Tensor().Elem()), starts...))
 }
 

@@ -1,7 +1,10 @@
 package randprog
 
 import (
+	"slices"
+
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/sdy/local"
 	hlo "github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -101,4 +104,38 @@ func convolution(p *Program, x ir.Value) []ir.Value {
 	weights := p.Arg(place(kernel, features/featureGroups, outFeatures, w.sizes), t.Elem())
 	return one(hlo.Convolution(p.B, t.WithShape(place(out, batch/batchGroups, outFeatures, w.counts)), x, weights, dims,
 		w.strides, w.padding, w.baseDilations, w.dilations, reversal, featureGroups, batchGroups))
+}
+
+// Stencil draws slices of one shape that lie close together in x, or in a pad of it, and combines them.
+func Stencil(p *Program, x ir.Value) []ir.Value {
+	t := x.Tensor()
+	if t.Rank() == 0 || t.NumElements() == 0 {
+		return nil
+	}
+	rank := t.Rank()
+	low, high, spread := make([]int64, rank), make([]int64, rank), make([]int64, rank)
+	padded := p.Chance(2)
+	for d, size := range t.Shape() {
+		if padded {
+			low[d], high[d] = p.Between(0, 2), p.Between(max(-1, 1-size), 2)
+		}
+		spread[d] = p.Between(0, min((low[d]+size+high[d])/3, 3))
+	}
+	if padded {
+		x = hlo.Pad(p.B, x, p.scalar(t.Elem(), local.Sum), low, high, make([]int64, rank))
+	}
+	var sum ir.Value
+	for range 2 + p.N(2) {
+		starts, limits := make([]int64, rank), make([]int64, rank)
+		for d, size := range x.Tensor().Shape() {
+			starts[d] = p.Between(0, spread[d])
+			limits[d] = starts[d] + size - spread[d]
+		}
+		if part := hlo.Slice(p.B, x, starts, limits, slices.Repeat([]int64{1}, rank)); sum.Valid() {
+			sum = local.Combine(p.B, p.combiner(t.Elem()), sum, part)
+		} else {
+			sum = part
+		}
+	}
+	return one(sum)
 }

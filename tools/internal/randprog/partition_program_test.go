@@ -76,6 +76,9 @@ func (p *program) draws() []draw {
 	} else if p.replicas > 1 && !p.moves {
 		draws = append(draws, p.amongReplicas, p.amongReplicas)
 	}
+	if !p.moves {
+		draws = append(draws, func(x ir.Value) []ir.Value { return randprog.Stencil(p.Program, x) })
+	}
 	moving := []string{"broadcast", "transpose", "reshape", "reverse", "concatenate", "slice", "pad", "dynamic_slice", "dynamic_update_slice", "gather"}
 	for _, f := range randprog.Families() {
 		if !p.moves || slices.Contains(moving, f.Name) {
