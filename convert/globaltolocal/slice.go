@@ -15,20 +15,20 @@ func (l *localizer) slicePatterns() []convert.Pattern {
 	}
 }
 
-// A drift says where in its tile a device starts reading: at first + step * its shard index.
-type drift struct{ step, first int64 }
+// A tileStart says where in its tile a device starts reading: at first + step * its shard index.
+type tileStart struct{ step, first int64 }
 
-// cutOut returns the box of x that starts where each dimension's drift says.
-func (l *localizer) cutOut(rw *convert.Rewriter, t *tile, x ir.Value, drifts []drift, sizes []int64) ir.Value {
-	starts := make([]ir.Value, len(drifts))
-	for d, drift := range drifts {
-		starts[d] = l.device(rw, t).Offset(t.Axes(d), drift.step, drift.first)
+// cutOut returns the box of x that starts where each dimension's entry says.
+func (l *localizer) cutOut(rw *convert.Rewriter, t *tile, x ir.Value, firsts []tileStart, sizes []int64) ir.Value {
+	starts := make([]ir.Value, len(firsts))
+	for d, at := range firsts {
+		starts[d] = l.device(rw, t).Offset(t.Axes(d), at.step, at.first)
 	}
 	return stablehlo.DynamicSlice(rw.Builder, x, starts, sizes)
 }
 
-func drifting(drifts []drift) bool {
-	return slices.ContainsFunc(drifts, func(d drift) bool { return d.step != 0 })
+func variesByShard(firsts []tileStart) bool {
+	return slices.ContainsFunc(firsts, func(d tileStart) bool { return d.step != 0 })
 }
 
 func (l *localizer) slice(rw *convert.Rewriter, op stablehlo.SliceOp) {
@@ -37,7 +37,7 @@ func (l *localizer) slice(rw *convert.Rewriter, op stablehlo.SliceOp) {
 		return
 	}
 	starts, limits, strides := slices.Clone(op.StartIndices()), slices.Clone(op.LimitIndices()), op.Strides()
-	drifts, sizes := make([]drift, len(starts)), slices.Clone(in.local.Shape())
+	firsts, sizes := make([]tileStart, len(starts)), slices.Clone(in.local.Shape())
 	for d, n := range out.local.Shape() {
 		switch step := n*strides[d] - sizes[d]; {
 		case len(in.Axes(d)) == 0:
@@ -46,12 +46,12 @@ func (l *localizer) slice(rw *convert.Rewriter, op stablehlo.SliceOp) {
 		case step == 0:
 			limits[d] = sizes[d]
 		default:
-			drifts[d], sizes[d] = drift{step, starts[d]}, (n-1)*strides[d]+1
+			firsts[d], sizes[d] = tileStart{step, starts[d]}, (n-1)*strides[d]+1
 			starts[d], limits[d] = 0, sizes[d]
 		}
 	}
-	if drifting(drifts) {
-		op.SetOperand(0, l.cutOut(rw, in, op.Input(), drifts, sizes))
+	if variesByShard(firsts) {
+		op.SetOperand(0, l.cutOut(rw, in, op.Input(), firsts, sizes))
 	}
 	op.SetStartIndices(starts)
 	op.SetLimitIndices(limits)
@@ -66,7 +66,7 @@ func (l *localizer) pad(rw *convert.Rewriter, op stablehlo.PadOp) {
 		return
 	}
 	low, high, gaps := slices.Clone(op.EdgePaddingLow()), slices.Clone(op.EdgePaddingHigh()), op.InteriorPadding()
-	drifts := make([]drift, len(low))
+	firsts := make([]tileStart, len(low))
 	for d, n := range out.local.Shape() {
 		span := in.local.Dim(d) * (gaps[d] + 1)
 		filled := max(span-gaps[d], 0)
@@ -80,12 +80,12 @@ func (l *localizer) pad(rw *convert.Rewriter, op stablehlo.PadOp) {
 			first := -low[d]
 			last := first + step*(in.Mesh().Size(in.Axes(d))-1)
 			low[d], high[d] = max(-min(first, last), 0), max(max(first, last)+n-filled, 0)
-			drifts[d] = drift{step, first + low[d]}
+			firsts[d] = tileStart{step, first + low[d]}
 		}
 	}
-	if drifting(drifts) {
+	if variesByShard(firsts) {
 		padded := stablehlo.Pad(rw.Builder, op.Input(), op.PaddingValue(), low, high, gaps)
-		rw.Replace(op.Op, l.cutOut(rw, in, padded, drifts, out.local.Shape()))
+		rw.Replace(op.Op, l.cutOut(rw, in, padded, firsts, out.local.Shape()))
 		return
 	}
 	op.SetEdgePaddingLow(low)

@@ -43,7 +43,7 @@ type importer struct {
 	module    ir.Op
 	at        *ir.Op // the op in hand, for the report of a panic
 	parsed    map[ir.Attr]*Sharding
-	sightings []sighting // in order of appearance
+	annotated []annotatedOp // in order of appearance
 	mesh      *sdy.Mesh
 	meshNames map[*sdy.Mesh]string
 	converted map[shardingKey]converted
@@ -71,7 +71,7 @@ func importModule(ctx context.Context, module ir.Op, at *ir.Op) error {
 		ctx: ctx, module: module, at: at, parsed: map[ir.Attr]*Sharding{}, meshNames: map[*sdy.Mesh]string{},
 		converted: map[shardingKey]converted{}, functions: map[ir.Op]*function{},
 	}
-	if err := im.survey(module); err != nil || len(im.sightings) == 0 {
+	if err := im.survey(module); err != nil || len(im.annotated) == 0 {
 		return err
 	}
 	if err := im.chooseMesh(); err != nil {

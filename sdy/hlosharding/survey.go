@@ -96,8 +96,8 @@ func dictionaries(op ir.Op) iter.Seq[*ir.DictAttr] {
 	}
 }
 
-// A sighting is a sharding and the first op that has it.
-type sighting struct {
+// An annotatedOp is a sharding and the first op that has it.
+type annotatedOp struct {
 	sharding *Sharding
 	op       ir.Op
 }
@@ -132,7 +132,7 @@ func (im *importer) survey(root ir.Op) error {
 			}
 			normal := s.String()
 			if distinct[normal] == nil {
-				distinct[normal], im.sightings = s, append(im.sightings, sighting{s, op})
+				distinct[normal], im.annotated = s, append(im.annotated, annotatedOp{s, op})
 			}
 			im.parsed[attr] = distinct[normal]
 		}
@@ -161,11 +161,11 @@ func parseAnnotation(op ir.Op, attr ir.Attr) (*Sharding, error) {
 
 // chooseMesh takes a mesh of the module that fits every sharding, or else infers one.
 func (im *importer) chooseMesh() error {
-	var binding []sighting
-	for _, seen := range im.sightings {
+	var binding []annotatedOp
+	for _, seen := range im.annotated {
 		for _, leaf := range append([]*Sharding{seen.sharding}, seen.sharding.leaves...) {
 			if leaf.bindsMesh() {
-				binding = append(binding, sighting{leaf, seen.op})
+				binding = append(binding, annotatedOp{leaf, seen.op})
 			}
 		}
 	}
@@ -200,8 +200,8 @@ func (im *importer) chooseMesh() error {
 	return im.module.Errorf("%s: %w", sdy.NumPartitionsAttr, err)
 }
 
-func fitsAll(mesh *sdy.Mesh, shardings []sighting) bool {
-	return len(mesh.Axes()) > 0 && !slices.ContainsFunc(shardings, func(seen sighting) bool {
+func fitsAll(mesh *sdy.Mesh, shardings []annotatedOp) bool {
+	return len(mesh.Axes()) > 0 && !slices.ContainsFunc(shardings, func(seen annotatedOp) bool {
 		_, manualAxes, err := seen.sharding.ToSdy(mesh, seen.sharding.rank())
 		return err != nil || slices.ContainsFunc(manualAxes, sdy.Axis.IsSub)
 	})

@@ -20,46 +20,48 @@ type node struct {
 	class class
 }
 
-// A net is a list of nodes in program order.
-type net struct {
+// A nodeList has nodes in program order.
+type nodeList struct {
 	nodes []node
 	slots []slot
 }
 
-// An extent measures a graph, so that its lists need not grow.
-type extent struct{ slots, nodes, pins int }
+// A graphSize measures a graph, so that its lists need not grow.
+type graphSize struct{ slots, nodes, slotRefs int }
 
 // plus saturates, as calls can multiply a size without bound.
-func (e extent) plus(o extent) extent {
+func (e graphSize) plus(o graphSize) graphSize {
 	const most = 1 << 29
-	return extent{min(e.slots+o.slots, most), min(e.nodes+o.nodes, most), min(e.pins+o.pins, most)}
+	return graphSize{min(e.slots+o.slots, most), min(e.nodes+o.nodes, most), min(e.slotRefs+o.slotRefs, most)}
 }
 
-func newNet(room extent) net { return net{make([]node, 0, room.nodes), make([]slot, 0, room.pins)} }
+func newNodeList(room graphSize) nodeList {
+	return nodeList{make([]node, 0, room.nodes), make([]slot, 0, room.slotRefs)}
+}
 
-func (n *net) add(r *rule.Rule, op ir.Op, c class, slots ...slot) {
+func (n *nodeList) add(r *rule.Rule, op ir.Op, c class, slots ...slot) {
 	if r != nil && r.NumFactors() > 0 {
 		n.nodes = append(n.nodes, node{r, op, int32(len(n.slots)), c})
 		n.slots = append(n.slots, slots...)
 	}
 }
 
-func (n *net) slotsOf(nd *node) []slot { return n.slots[nd.first:][:nd.rule.NumTensors()] }
+func (n *nodeList) slotsOf(nd *node) []slot { return n.slots[nd.first:][:nd.rule.NumTensors()] }
 
 // A body is the graph of one function, which each call instantiates.
 // Its slots start with the function's results, and then its arguments.
 type body struct {
 	fn.FuncOp
-	net
-	initial []*sdy.Sharding // by slot
-	values  []ir.Value      // by slot; zero for the function's results
-	links   []link
-	twins   []twin
-	members []member
-	inert   []slot // arguments of regions that cannot hold a sharding
+	nodeList
+	initial    []*sdy.Sharding // by slot
+	values     []ir.Value      // by slot; zero for the function's results
+	links      []link
+	boundaries []boundary
+	members    []member
+	inert      []slot // arguments of regions that cannot hold a sharding
 
-	size      extent // with a copy of each callee for each call
-	visiting  bool   // on the stack of bodyOf
+	size      graphSize // with a copy of each callee for each call
+	visiting  bool      // on the stack of bodyOf
 	recursive bool
 	instances []*instance
 
@@ -74,8 +76,8 @@ type link struct {
 	callee *body // nil for a return
 }
 
-// A twin is the two views of one sharding of a manual computation.
-type twin struct {
+// A boundary has the two views of one sharding of a manual computation.
+type boundary struct {
 	op              sdy.ManualComputationOp
 	outside, inside slot
 	extra           slot // the one of the two that is no value's own
@@ -86,7 +88,7 @@ type member struct {
 	group int
 }
 
-func (b *body) own() extent { return extent{len(b.initial), len(b.nodes), len(b.slots)} }
+func (b *body) own() graphSize { return graphSize{len(b.initial), len(b.nodes), len(b.slots)} }
 
 func (b *body) argument(i int) slot { return slot(len(b.Type().Results()) + i) }
 
@@ -111,7 +113,7 @@ func (p *program) bodyOf(f fn.FuncOp) *body {
 	room := p.estimates[f.Op]
 	room.slots += room.slots / 8 // for the arguments of regions
 	b := &body{
-		FuncOp: f, visiting: true, net: newNet(room),
+		FuncOp: f, visiting: true, nodeList: newNodeList(room),
 		initial: make([]*sdy.Sharding, 0, room.slots), values: make([]ir.Value, 0, room.slots),
 	}
 	p.bodies.set(f.ID(), b)
@@ -199,7 +201,7 @@ func (s *scanner) scan(op ir.Op) {
 			callee := s.bodyOf(f)
 			s.links = append(s.links, link{op, len(s.nodes), callee})
 			n := op.NumOperands() + op.NumResults()
-			s.size = s.size.plus(callee.size).plus(extent{0, n, 2 * n})
+			s.size = s.size.plus(callee.size).plus(graphSize{0, n, 2 * n})
 		}
 	case returnOp:
 		if op.Parent() == s.Op {
@@ -268,12 +270,12 @@ func (s *scanner) edge(op ir.Op, target slot, sources ...ir.Value) {
 
 func (s *scanner) enterManual(op sdy.ManualComputationOp, arg ir.Value) {
 	outer := withManualAxes(op, op.InShardings()[arg.Index()])
-	if inner := s.seeds.get(arg.ID()); inner != nil {
+	if inner := s.overrides.get(arg.ID()); inner != nil {
 		outer = op.Outside(outer, inner.sharding)
 	}
 	outside := s.newSlot(arg, outer)
-	t := twin{op, outside, s.defineAs(arg, op.Inside(outer)), outside}
-	s.twins = append(s.twins, t)
+	t := boundary{op, outside, s.defineAs(arg, op.Inside(outer)), outside}
+	s.boundaries = append(s.boundaries, t)
 	s.edge(op.Op, t.outside, op.Operand(arg.Index()))
 }
 
@@ -283,8 +285,8 @@ func (s *scanner) leaveManual(op sdy.ManualComputationOp) {
 		outer := withManualAxes(op, s.body.initial[outside])
 		s.body.initial[outside] = outer
 		inside := s.newSlot(result, op.Inside(outer))
-		t := twin{op, outside, inside, inside}
-		s.twins = append(s.twins, t)
+		t := boundary{op, outside, inside, inside}
+		s.boundaries = append(s.boundaries, t)
 		s.edge(op.Op, t.inside, op.Body().Entry().Last().Operand(i))
 	}
 }

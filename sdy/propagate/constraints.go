@@ -31,7 +31,7 @@ func (p *program) applyConstraints(ops []ir.Op) {
 			case p.isEdgeTarget(v):
 				p.constrainUses(v, d.sharding, op.Loc())
 			default:
-				p.sow(v, seed{sharding: d.sharding, by: op})
+				p.setOverride(v, override{sharding: d.sharding, by: op})
 			}
 			if d.count == 1 && p.ops.of(op) == constraintOp {
 				p.redirectLaterUses(op, demands)

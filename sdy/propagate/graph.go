@@ -12,8 +12,8 @@ import (
 // function can be sharded in its own way.
 type graph struct {
 	*program
-	net
-	exits     net             // from the values that entry points return to their results
+	nodeList
+	exits     nodeList        // from the values that entry points return to their results
 	shardings []*sdy.Sharding // by slot
 	instances []*instance     // in order of their slots
 	// shareAll gives each function one instance for all its calls, where expanding
@@ -38,9 +38,9 @@ type graph struct {
 
 // A tie is what else happens when the sharding of a slot changes.
 type tie struct {
-	inert bool
-	twin  *twin
-	group int // or -1
+	inert    bool
+	boundary *boundary
+	group    int // or -1
 }
 
 // An instance is a function in one place of the call tree.
@@ -75,19 +75,19 @@ func (p *program) buildGraph(ctx context.Context) (*graph, error) {
 		}
 	}
 	isRoot := func(b *body) bool { return b.Public() || !called[b] || p.referenced[b.SymbolName()] }
-	var plain, room extent
+	var plain, room graphSize
 	for _, b := range bodies {
 		if plain = plain.plus(b.own()); isRoot(b) {
 			room = room.plus(b.size)
 		}
 	}
-	shareAll := room.slots+room.pins-plain.slots-plain.pins > ir.MaxExpansion
+	shareAll := room.slots+room.slotRefs-plain.slots-plain.slotRefs > ir.MaxExpansion
 	if shareAll {
 		room = plain
 	}
 	g := &graph{
 		program: p, ties: map[slot]*tie{}, members: make([][]slot, p.numGroups),
-		net: newNet(room), shardings: make([]*sdy.Sharding, 0, room.slots),
+		nodeList: newNodeList(room), shardings: make([]*sdy.Sharding, 0, room.slots),
 		shareAll: shareAll, hasLooseShardings: declares,
 	}
 	for _, b := range bodies {
@@ -130,9 +130,9 @@ func (g *graph) allocate(b *body) *instance {
 			g.tie(in.base + s).inert = true
 		}
 	}
-	for _, t := range b.twins {
+	for _, t := range b.boundaries {
 		t.outside, t.inside, t.extra = t.outside+in.base, t.inside+in.base, t.extra+in.base
-		g.tie(t.outside).twin, g.tie(t.inside).twin = &t, &t
+		g.tie(t.outside).boundary, g.tie(t.inside).boundary = &t, &t
 	}
 	for _, m := range b.members {
 		g.tie(in.base + m.slot).group = m.group
@@ -170,7 +170,7 @@ func (g *graph) expand(in *instance) {
 			in.callees = append(in.callees, g.call(in, l))
 			continue
 		}
-		into := &g.net
+		into := &g.nodeList
 		if in.entry && !g.isShared(in.body) {
 			into = &g.exits
 		}

@@ -85,7 +85,7 @@ func (p *program) formGroup(ops []ir.Op) error {
 			case len(shardingOf(annotated).Unreduced()) > 0: // a group shares a layout, not a pending sum
 				p.reopen(ops, shardingOf(annotated))
 			default:
-				p.sow(op.Operand(0), seed{sharding: shardingOf(annotated), by: op, like: annotated.Operand(0)})
+				p.setOverride(op.Operand(0), override{sharding: shardingOf(annotated), by: op, like: annotated.Operand(0)})
 			}
 		}
 	}

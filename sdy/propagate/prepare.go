@@ -17,13 +17,13 @@ type program struct {
 	rules *rule.Table
 	at    *ir.Op // the op in hand, for the report of a panic
 
-	// seeds override what is written on a value. Writing them to the IR would
+	// overrides are kept aside. Writing them to the IR would
 	// rebuild a function's list of attributes once for each argument.
-	seeds  table[*seed] // by value
-	locals table[slot]  // by value: its slot within its function
-	bodies table[*body] // by the op of a function
+	overrides table[*override] // by value
+	locals    table[slot]      // by value: its slot within its function
+	bodies    table[*body]     // by the op of a function
 
-	estimates  map[ir.Op]extent // by function
+	estimates  map[ir.Op]graphSize // by function
 	numGroups  int
 	groupOf    map[ir.Value]int
 	referenced map[string]bool // the functions that something other than a call names
@@ -31,8 +31,8 @@ type program struct {
 	written    map[*sdy.OpShardingRule]*rule.Rule
 }
 
-// A seed is the sharding that a value starts from.
-type seed struct {
+// An override is the sharding that a value starts from, in place of what is written.
+type override struct {
 	sharding *sdy.Sharding
 	by       ir.Op    // the op that asks for it
 	like     ir.Value // for a group op, the member that has it
@@ -61,7 +61,7 @@ func (t *table[T]) set(id int, v T) {
 func prepare(m *ir.Module, opts Options, at *ir.Op) (*program, error) {
 	p := &program{
 		m: m, opts: opts, at: at, ops: &opKinds{}, rules: rule.NewTable(opts.Rules),
-		estimates: map[ir.Op]extent{}, groupOf: map[ir.Value]int{}, referenced: map[string]bool{},
+		estimates: map[ir.Op]graphSize{}, groupOf: map[ir.Value]int{}, referenced: map[string]bool{},
 		identities: map[identityKey]*rule.Rule{}, written: map[*sdy.OpShardingRule]*rule.Rule{},
 	}
 	for op := range m.Body().Ops() {
@@ -74,9 +74,9 @@ func prepare(m *ir.Module, opts Options, at *ir.Op) (*program, error) {
 	for f := range fn.Funcs(m) {
 		eraseUnused(f.Op)
 		constants.split(f.Op)
-		size := extent{slots: len(f.Type().Results()) + len(f.Type().Inputs())}
+		size := graphSize{slots: len(f.Type().Results()) + len(f.Type().Inputs())}
 		for op := range f.Walk() {
-			size = size.plus(extent{op.NumResults(), 1, op.NumOperands() + op.NumResults()})
+			size = size.plus(graphSize{op.NumResults(), 1, op.NumOperands() + op.NumResults()})
 			switch p.ops.of(op) {
 			case constraintOp, manualOp:
 				constraints = append(constraints, op)
@@ -141,7 +141,7 @@ func (p *program) holder(v ir.Value) ir.Value {
 // initial returns the sharding that v starts from, or nil.
 func (p *program) initial(v ir.Value) *sdy.Sharding {
 	v = p.holder(v)
-	if s := p.seeds.get(v.ID()); s != nil {
+	if s := p.overrides.get(v.ID()); s != nil {
 		return s.sharding
 	}
 	s := sdy.ShardingOf(v)
@@ -151,7 +151,7 @@ func (p *program) initial(v ir.Value) *sdy.Sharding {
 	return s
 }
 
-func (p *program) sow(v ir.Value, s seed) { p.seeds.set(p.holder(v).ID(), &s) }
+func (p *program) setOverride(v ir.Value, s override) { p.overrides.set(p.holder(v).ID(), &s) }
 
 // freeze closes both sides of a collective, whose axes are the difference between the two.
 func (p *program) freeze(op ir.Op) {
@@ -160,8 +160,8 @@ func (p *program) freeze(op ir.Op) {
 	if in == nil {
 		in = sdy.Closed(c, out.MeshRef(), make([][]sdy.Axis, out.Rank()))
 	}
-	p.sow(x, seed{sharding: closed(c, in), by: op})
-	p.sow(result, seed{sharding: closed(c, out), by: op})
+	p.setOverride(x, override{sharding: closed(c, in), by: op})
+	p.setOverride(result, override{sharding: closed(c, out), by: op})
 }
 
 // closed returns s without all that only steers propagation.

@@ -23,7 +23,7 @@ func (g *graph) priorityRounds() iter.Seq[int64] {
 		for at, s := range g.shardings {
 			first := true
 			for d := range s.Rank() {
-				if dim := s.Dim(d); dim.Priority > 0 && !g.followsTwin(slot(at)) {
+				if dim := s.Dim(d); dim.Priority > 0 && !g.isBoundaryView(slot(at)) {
 					if rounds[dim.Priority] = append(rounds[dim.Priority], waiting{slot(at), s}); first {
 						rounds[0], first = append(rounds[0], waiting{slot(at), s}), false
 					}
@@ -41,9 +41,9 @@ func (g *graph) priorityRounds() iter.Seq[int64] {
 	}
 }
 
-// followsTwin reports whether a slot is the view of a manual computation's sharding that no value has.
-func (g *graph) followsTwin(at slot) bool {
-	return g.tied[at] && g.ties[at].twin != nil && g.ties[at].twin.extra == at
+// isBoundaryView reports whether a slot is the view of a manual computation's sharding that no value has.
+func (g *graph) isBoundaryView(at slot) bool {
+	return g.tied[at] && g.ties[at].boundary != nil && g.ties[at].boundary.extra == at
 }
 
 // reveal returns s with the written dimensions of one priority, and with later ones hidden.

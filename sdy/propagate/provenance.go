@@ -76,7 +76,7 @@ func (t *trace) sitesOf(at slot) (annotation, through Site) {
 	if !v.Valid() {
 		return resultSite(in.Op, int(at-in.base)), Site{}
 	}
-	if s := t.g.seeds.get(v.ID()); s != nil && sdy.ShardingOf(v) == nil {
+	if s := t.g.overrides.get(v.ID()); s != nil && sdy.ShardingOf(v) == nil {
 		through = opSite(s.by)
 	}
 	return t.g.annotationOf(v), through
@@ -91,7 +91,7 @@ func opSite(op ir.Op) Site { return Site{op.Loc(), op.Name()} }
 // annotationOf says where the initial sharding of v is written.
 func (p *program) annotationOf(v ir.Value) Site {
 	v = p.holder(v)
-	if s := p.seeds.get(v.ID()); s != nil && s.like.Valid() {
+	if s := p.overrides.get(v.ID()); s != nil && s.like.Valid() {
 		return p.annotationOf(s.like)
 	} else if s != nil && sdy.ShardingOf(v) == nil {
 		return opSite(s.by)
@@ -123,7 +123,7 @@ func (t *trace) record(at slot, s *sdy.Sharding, through *node, from []slot) {
 // source finds the annotation behind axis a of dimension d of a slot: that of a
 // dimension which has the axis and shares a factor with d.
 func (t *trace) source(at slot, d int, a sdy.Axis, through *node, from []slot) Site {
-	related := func(_, dim int) bool { return dim == d } // for the members of a group, and twins
+	related := func(_, dim int) bool { return dim == d } // for the members of a group, and boundaries
 	if len(from) > 1 {
 		related = func(tensor, dim int) bool {
 			for own, s := range from {

@@ -116,7 +116,7 @@ func (g *graph) assign(at slot, s *sdy.Sharding, through *node, from []slot) {
 
 // mirror updates the other view of a slot on the boundary of a manual computation.
 func (g *graph) mirror(at slot, through *node) {
-	switch t, s := g.ties[at].twin, g.shardings[at]; {
+	switch t, s := g.ties[at].boundary, g.shardings[at]; {
 	case t == nil:
 	case at == t.outside:
 		g.assign(t.inside, t.op.Inside(s), through, []slot{at})

@@ -73,8 +73,8 @@ func reuseReshards(rw *rewrite.Rewriter, op sdy.ReshardOp) error {
 	var outcome error = rewrite.NoMatch
 	for _, r := range found {
 		same := source{r.Block(), r.Input(), r.Sharding()}
-		if twin, ok := made[same]; ok && twin.Def().Attrs() == r.Attrs() {
-			rw.Replace(r.Op, twin)
+		if equal, ok := made[same]; ok && equal.Def().Attrs() == r.Attrs() {
+			rw.Replace(r.Op, equal)
 			outcome = nil
 			continue
 		}
