@@ -41,10 +41,10 @@ func (a Axis) Contains(b Axis) bool {
 // PrefixOf reports whether a is b, or a major part of it.
 func (a Axis) PrefixOf(b Axis) bool { return b.Contains(a) && a.start() == b.start() }
 
-// CanCoexist reports whether one factorization of the mesh expresses both a
+// canCoexist reports whether one factorization of the mesh expresses both a
 // and b, overlapping or not. On an axis of size 6, (1)2 and (1)3 cannot
 // coexist, and neither can (1)2 and (3)2.
-func (a Axis) CanCoexist(b Axis) bool {
+func (a Axis) canCoexist(b Axis) bool {
 	if a.Name != b.Name || !a.IsSub() || !b.IsSub() {
 		return true
 	}
@@ -55,7 +55,7 @@ func (a Axis) CanCoexist(b Axis) bool {
 
 // Conflicts reports whether one sharding cannot hold both a and b: they
 // overlap, or cannot coexist.
-func (a Axis) Conflicts(b Axis) bool { return a.Overlaps(b) || !a.CanCoexist(b) }
+func (a Axis) Conflicts(b Axis) bool { return a.Overlaps(b) || !a.canCoexist(b) }
 
 // adjoins reports whether b is the sub-axis that directly follows a.
 func (a Axis) adjoins(b Axis) bool {
@@ -213,7 +213,7 @@ func (m *Mesh) Subtract(axes, removed []Axis) []Axis {
 		var rest []Axis
 		for _, a := range axes {
 			switch {
-			case !a.CanCoexist(r):
+			case !a.canCoexist(r):
 			case !a.Overlaps(r):
 				rest = append(rest, a)
 			default:

@@ -67,7 +67,7 @@ func (m *Mesh) verifyAxes(lists ...[]Axis) error {
 			return fmt.Errorf("axis %v is used twice", a)
 		case a.Overlaps(b):
 			return fmt.Errorf("%v and %v overlap; each part of an axis can be used once", a, b)
-		case !a.CanCoexist(b):
+		case !a.canCoexist(b):
 			return fmt.Errorf("%v and %v come from different factorizations of %q", a, b, a.Name)
 		}
 	}

@@ -206,7 +206,7 @@ func (p placement) axesIn(mesh *sdy.Mesh) ([][]sdy.Axis, bool) {
 func InferMesh(c *ir.Context, numDevices int64, shardings ...*Sharding) (*sdy.Mesh, error) {
 	var binding []*Sharding
 	for _, s := range shardings {
-		leaves, ok := s.Leaves()
+		leaves, ok := s.tupleLeaves()
 		if !ok {
 			leaves = []*Sharding{s}
 		}

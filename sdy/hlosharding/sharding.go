@@ -52,8 +52,8 @@ type Sharding struct {
 	linkID int64
 }
 
-// Leaves returns the elements of a tuple, and false if s is not one.
-func (s *Sharding) Leaves() ([]*Sharding, bool) { return slices.Clone(s.leaves), s.kind == tuple }
+// tupleLeaves returns the elements of a tuple, and false if s is not one.
+func (s *Sharding) tupleLeaves() ([]*Sharding, bool) { return slices.Clone(s.leaves), s.kind == tuple }
 
 // NumDevices returns how many devices s spreads over, or 0 if it leaves that
 // open, as {replicated}, {manual}, {unreduced}, {unknown} and tuples do.

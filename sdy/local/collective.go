@@ -136,13 +136,6 @@ func (d Device) exchange(name string, x ir.Value, shape []int64) ir.OpState {
 	return s
 }
 
-// RenewChannel gives the copy of a collective a channel of its own. It leaves an op without one as it is.
-func (d Device) RenewChannel(op ir.Op) {
-	if op.Props().Get(channelProp) != nil {
-		op.SetAttr(channelProp, d.newChannel())
-	}
-}
-
 func (d Device) newChannel() ir.Attr {
 	if d.grid.channel++; d.grid.channel < 0 {
 		d.b.Fail(errors.New("no channel is left above the program's highest; renumber its channels"))

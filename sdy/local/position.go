@@ -85,8 +85,8 @@ func (d Device) lookUp(kind attrKind, axes []sdy.Axis, step, first int64, elem i
 	return stablehlo.DynamicSlice(d.b, stablehlo.Constant(d.b, table), []ir.Value{id}, []int64{1})
 }
 
-// IsFirst returns whether Index(axes) is 0, as a tensor<i1>.
-func (d Device) IsFirst(axes []sdy.Axis) ir.Value { return d.Holds(axes, 0) }
+// isFirst returns whether Index(axes) is 0, as a tensor<i1>.
+func (d Device) isFirst(axes []sdy.Axis) ir.Value { return d.Holds(axes, 0) }
 
 // Once returns x on the first device along axes and the identity of a combiner
 // on the others, so that combining them counts x once.
@@ -97,14 +97,14 @@ func (d Device) Once(x ir.Value, axes []sdy.Axis, by Combiner) ir.Value {
 	}
 	identity := Identity(b, by, b.Context().TensorType(nil, t.Elem()))
 	if t.Rank() == 0 {
-		return stablehlo.Select(b, d.IsFirst(axes), x, identity)
+		return stablehlo.Select(b, d.isFirst(axes), x, identity)
 	}
 	var mask ir.Value
 	if d.tabulates() {
 		first := d.lookUp(firstTable, axes, 0, 0, b.Context().IntType(1), func(index int64) int64 { return 1 - min(index, 1) })
 		mask = stablehlo.BroadcastInDim(b, first, t.Shape(), []int64{0})
 	} else {
-		mask = Splat(b, d.IsFirst(axes), t.Shape())
+		mask = Splat(b, d.isFirst(axes), t.Shape())
 	}
 	return stablehlo.Select(b, mask, x, Splat(b, identity, t.Shape()))
 }

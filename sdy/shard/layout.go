@@ -138,8 +138,8 @@ func (l *Layout) position(device int64) (int64, bool) {
 	return int64(l.byID[i]), true
 }
 
-// Fits returns an error unless l can lay out a tensor of the given shape.
-func (l *Layout) Fits(shape []int64) error {
+// fits returns an error unless l can lay out a tensor of the given shape.
+func (l *Layout) fits(shape []int64) error {
 	if n := len(l.grid.Counts); n > 0 && n != len(shape) {
 		return fmt.Errorf("the sharding is for rank %d, but the tensor has rank %d", n, len(shape))
 	}

@@ -20,7 +20,7 @@ type Piece struct {
 // Padding is zero. Every manual group gets all of t. Of the parts of an
 // unreduced sum, the first holds the values and the others hold zero.
 func Shard(t *tensor.Tensor, l *Layout) ([]Piece, error) {
-	if err := l.Fits(t.Shape()); err != nil {
+	if err := l.fits(t.Shape()); err != nil {
 		return nil, err
 	}
 	shape := l.TileShape(t.Shape())
@@ -60,7 +60,7 @@ func Unshard(pieces []Piece, l *Layout, shape []int64) (*tensor.Tensor, error) {
 	if l.grid.Groups > 1 {
 		return nil, fmt.Errorf("the sharding has %d manual groups, each with a tensor of its own; separate them with FactorManual", l.grid.Groups)
 	}
-	if err := l.Fits(shape); err != nil {
+	if err := l.fits(shape); err != nil {
 		return nil, err
 	}
 	if len(pieces) == 0 {
