@@ -35,8 +35,8 @@ func.func @straddling(%a: tensor<254x127xbf16> {sdy.sharding = #sdy.sharding<@me
 // CHECK-LABEL: @negative_zero
 // CHECK: stablehlo.all_reduce
 func.func @negative_zero(%a: tensor<256x32xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"x"}, {}]>}) -> (tensor<1x32xi32> {sdy.sharding = #sdy.sharding<@mesh, [{}, {}]>}) {
-  %zeros = stablehlo.constant dense<0.0> : tensor<256x32xf32>
-  %signed = stablehlo.multiply %a, %zeros : tensor<256x32xf32>
+  %zeros = stablehlo.constant dense<-0.0> : tensor<256x32xf32>
+  %signed = stablehlo.maximum %a, %zeros : tensor<256x32xf32>
   %0 = stablehlo.slice %signed [70:71, 0:32] : (tensor<256x32xf32>) -> tensor<1x32xf32>
   %1 = stablehlo.bitcast_convert %0 : (tensor<1x32xf32>) -> tensor<1x32xi32>
   return %1 : tensor<1x32xi32>
