@@ -68,7 +68,7 @@ type ring struct {
 func seconds(t Transfer, rings []ring) (sum float64) {
 	whole, passes := float64(t.Bytes), 1.0
 	switch t.Kind {
-	case CollectivePermute, CollectiveBroadcast, CollectiveReduce:
+	case CollectivePermute, CollectiveBroadcast, CollectiveReduce, RaggedAllToAll, Send, Recv, RemoteCopy:
 		for _, r := range rings {
 			sum = r.Latency + whole/r.Bandwidth // the outermost decides
 		}

@@ -50,10 +50,10 @@ func (t Transfer) Groups() [][]int64 {
 func (t Transfer) Received() (most, all float64) {
 	add := func(size, groups int64) {
 		receivers := size
-		switch t.Kind {
-		case CollectivePermute:
+		switch {
+		case t.Kind.Pairwise():
 			receivers = 1
-		case CollectiveBroadcast, CollectiveReduce:
+		case t.Kind == CollectiveBroadcast || t.Kind == CollectiveReduce:
 			receivers--
 		}
 		if each := t.Kind.received(t.Bytes, size); groups > 0 {
@@ -61,7 +61,7 @@ func (t Transfer) Received() (most, all float64) {
 		}
 	}
 	for _, group := range t.Listed {
-		if t.Kind != CollectivePermute || group[0] != group[1] {
+		if !t.Kind.Pairwise() || group[0] != group[1] {
 			add(int64(len(group)), 1)
 		}
 	}

@@ -11,17 +11,19 @@ import (
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
-// A Grid reads the StableHLO collectives that a function has already. It numbers
+// A Grid reads the collectives and sends that a function has already. It numbers
 // partition p of replica r as device r*partitions + p.
 type Grid struct {
 	replicas, partitions int64
 	groups               map[groupsKey][][]int64
+	channels             map[int64]channel // nil until needed, as is ring
+	ring                 [][]int64
 }
 
 // GridOf returns the grid that f runs on.
 func GridOf(f fn.FuncOp) *Grid {
 	replicas, partitions := sdy.DeviceCounts(f)
-	return &Grid{replicas, partitions, map[groupsKey][][]int64{}}
+	return &Grid{replicas: replicas, partitions: partitions, groups: map[groupsKey][][]int64{}}
 }
 
 // An idKind says what the ids in a collective's groups name.
@@ -45,12 +47,17 @@ func collectiveOf(op ir.Op) (Collective, bool) {
 	if name == "cross-replica-sum" {
 		return AllReduce, ok
 	}
-	kind := slices.Index(collectiveNames[:], name)
+	kind := slices.Index(collectiveNames[:RaggedAllToAll], name)
 	return Collective(kind), ok && kind >= 0
 }
 
-// Transfer describes op, if it is a collective. layouts starts with those of its operands.
+// Transfer describes op, if it communicates. layouts has those of its operands, then its results.
 func (g *Grid) Transfer(op ir.Op, layouts []*layout.Layout) (Transfer, bool) {
+	if call, ok := ir.As[stablehlo.CustomCallOp](op); ok {
+		return g.custom(call, layouts)
+	} else if end, kind, ok := endOf(op); ok {
+		return g.sent(end, kind)
+	}
 	kind, ok := collectiveOf(op)
 	if !ok || op.NumResults() == 0 {
 		return Transfer{}, false
@@ -93,11 +100,7 @@ func (g *Grid) groupsOf(op ir.Op, kind Collective) [][]int64 {
 // writtenGroups lists the ids that a collective names. It is nil for one group of all.
 func writtenGroups(op ir.Op, kind Collective) [][]int64 {
 	if kind == CollectivePermute {
-		pairs := [][]int64{}
-		for _, pair := range (stablehlo.CollectivePermuteOp{Op: op}).SourceTargetPairs() {
-			pairs = append(pairs, pair[:])
-		}
-		return pairs
+		return listPairs(stablehlo.CollectivePermuteOp{Op: op}.SourceTargetPairs())
 	}
 	groups := stablehlo.AllGatherOp{Op: op}.ReplicaGroups() // every collective has the same property
 	if groups.ByMesh != nil {
@@ -106,6 +109,14 @@ func writtenGroups(op ir.Op, kind Collective) [][]int64 {
 		return nil
 	}
 	return groups.IDs
+}
+
+func listPairs(written [][2]int64) [][]int64 {
+	pairs := [][]int64{}
+	for _, pair := range written {
+		pairs = append(pairs, pair[:])
+	}
+	return pairs
 }
 
 // meshGroups lists groups that are described by mesh axes. It is nil if they make no sense.

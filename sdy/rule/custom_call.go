@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -18,6 +19,8 @@ func customCallRecord(target string) *Record {
 		r = topKRecord()
 	case "X64Combine":
 		r.variant = func(op ir.Op, key []int32) []int32 { return append(key, int32(bit(seedsGenerator(op)))) }
+	case "tpu_custom_call":
+		r.estimate = cost.EstimateOf
 	case "MoveToHost":
 		r.onHost = always
 	case "annotate_device_placement":
@@ -28,6 +31,31 @@ func customCallRecord(target string) *Record {
 	}
 	r.build, r.open = customCall, true
 	return &r
+}
+
+// KnowsWork reports whether the flops of op, whose signature is s, are known.
+func (s *Signature) KnowsWork(op ir.Op) bool {
+	r := s.record
+	if r.estimate != nil {
+		_, ok := r.estimate(op)
+		return ok
+	}
+	return !r.open || r.Flops != nil
+}
+
+// estimated is the work that a kernel declares. Under a rule, a device does the share that it has of the most split tensor.
+func (j job) estimated() (flops, traffic float64, ok bool) {
+	if j.sig.record.estimate == nil {
+		return 0, 0, false
+	}
+	e, ok := j.sig.record.estimate(j.op)
+	share := 1.0
+	for t, l := range j.all {
+		if whole := cost.TileBytes(j.sig.Types[t], nil); whole > 0 {
+			share = min(share, float64(cost.TileBytes(j.sig.Types[t], l))/float64(whole))
+		}
+	}
+	return share * e.Flops, share * e.Traffic, ok
 }
 
 // customCall has the rules of the custom calls that XLA itself defines. Nothing

@@ -131,6 +131,9 @@ func (j job) strategy() *Strategy {
 
 // work counts the flops and the memory traffic of one device.
 func (j job) work() (flops, traffic float64) {
+	if flops, traffic, ok := j.estimated(); ok {
+		return flops, traffic
+	}
 	r := j.sig.record
 	if r.Flops != nil && len(j.out) > 0 {
 		shapes := make([][]int64, len(j.all))

@@ -16,6 +16,7 @@ type Annotations struct {
 	// Shards have the form "SELECTOR=data+model,_,?", and later ones win. A selector
 	// is argN, resultN, or a name in which * stands for any text. Each dimension
 	// lists its axes, major to minor, or is _ for none. A final ? leaves it open.
+	// One on a donated argument applies to its result too, unless another selects that.
 	Shards []string
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/hlosharding"
 	"github.com/shardwright/shardwright/sdy/internal/explain"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/normalize"
@@ -33,6 +34,49 @@ type (
 	Totals = explain.Totals
 	// A Share is a part of the total.
 	Share = explain.Share
+	// A Reason is a kind of [Cause].
+	Reason = explain.Reason
+	// Replicated is a tensor that no axis splits.
+	Replicated = explain.Replicated
+	// A Step is how a tensor lies just before and after one collective.
+	Step = explain.Step
+	// A Tiling is one end of a [Step].
+	Tiling = explain.Tiling
+	// A Group is the collectives of one line of Python, cause and axes.
+	Group = explain.Group
+	// Unpriced stands for the ops of one kind whose work is not known.
+	Unpriced = explain.Unpriced
+	// Memory describes the peak of what a device holds.
+	Memory = explain.Memory
+	// A Holding is some like buffers.
+	Holding = explain.Holding
+	// A Moment is what a device holds while an op runs.
+	Moment = explain.Moment
+	// Advice is a change that has been planned, and saves.
+	Advice = explain.Advice
+	// A Change is to the annotations of a program.
+	Change = explain.Change
+	// Figures are the totals that advice is judged by.
+	Figures = explain.Figures
+	// A Comparison is another layout, beside that of an [Explanation].
+	Comparison = explain.Comparison
+	// A Difference is a [Group] in two layouts.
+	Difference = explain.Difference
+	// An Amount is one side of a [Difference].
+	Amount = explain.Amount
+)
+
+// The reasons for which data moves, as docs/explain.md describes them.
+const (
+	ReasonMismatch   = explain.ReasonMismatch
+	ReasonWhole      = explain.ReasonWhole
+	ReasonPartial    = explain.ReasonPartial
+	ReasonConstraint = explain.ReasonConstraint
+	ReasonBoundary   = explain.ReasonBoundary
+	ReasonHalo       = explain.ReasonHalo
+	ReasonNoRule     = explain.ReasonNoRule
+	ReasonWritten    = explain.ReasonWritten
+	ReasonOnce       = explain.ReasonOnce
 )
 
 // ExplainOptions configure [Explain].
@@ -40,51 +84,81 @@ type ExplainOptions struct {
 	Options
 	// Func names the entry point. By default it is @main, or the only one.
 	Func string
+	// Advice plans a few changes to the annotations, and reports those that save. Each takes about as long as partitioning.
+	Advice bool
 }
 
-// Explain plans a copy of m, which must verify, and says what each collective
-// of one entry point costs and which op and annotations cause it. It leaves m as
-// it is, but writes to its Context.
+// Explain plans a copy of m, which must verify, and says what one entry point costs in time, memory and
+// collectives, and which ops and annotations cause those. It leaves m as it is, but writes to its Context.
 func Explain(ctx context.Context, m *ir.Module, opts ExplainOptions) (e *Explanation, err error) {
-	err = guarded("explain", m, func() error {
-		m := m.Clone()
-		return normalize.EachModule(m, func(outermost bool) error {
-			if outermost {
-				e, err = explainOne(ctx, m, opts)
-			}
+	in := explain.Input{Provenance: &propagate.Provenance{}, Limit: opts.memory()}
+	if opts.Advice {
+		in.Try = func(change Change) (Figures, error) { return tryChange(ctx, m, change, opts) }
+	}
+	err = onCopy(m, func(m *ir.Module) error {
+		j := newJob(m, opts.Options)
+		in.Helpers, j.provenance, j.prepared = explain.HelpersOf(m), in.Provenance, func() { in.Survey = explain.SurveyOf(m) }
+		s, err := j.planEntry(ctx, opts.Func)
+		if err != nil {
 			return err
-		})
+		}
+		overflow := j.overflow(s.Plan)
+		if in.Whole, err = planAsWritten(ctx, m.Op(), j.rules, nil); err != nil {
+			return err
+		} else if e, err = explain.Of(ctx, s, in); err == nil {
+			e.Overflow = overflow
+		}
+		return err
 	})
 	return e, err
 }
 
-func explainOne(ctx context.Context, m *ir.Module, opts ExplainOptions) (*Explanation, error) {
-	var survey explain.Survey
-	j := newJob(m, opts.Options)
-	j.provenance, j.prepared = &propagate.Provenance{}, func() { survey = explain.SurveyOf(m) }
-	entry, err := interp.Entry(m, opts.Func)
+// tryChange prices m with a change.
+func tryChange(ctx context.Context, m *ir.Module, change Change, opts ExplainOptions) (figures Figures, err error) {
+	err = onCopy(m, func(m *ir.Module) error {
+		if err := hlosharding.Import(ctx, m); err != nil {
+			return err
+		} else if err := change.Apply(ctx, m); err != nil {
+			return err
+		}
+		s, err := newJob(m, opts.Options).planEntry(ctx, opts.Func)
+		if err == nil {
+			figures, err = s.Figures()
+		}
+		return err
+	})
+	return figures, err
+}
+
+// onCopy runs f on a copy of m, with the modules in that set aside.
+func onCopy(m *ir.Module, f func(m *ir.Module) error) error {
+	return guarded("explain", m, func() error {
+		m := m.Clone()
+		return normalize.EachModule(m, func(outermost bool) error {
+			if !outermost {
+				return nil
+			}
+			return f(m)
+		})
+	})
+}
+
+// planEntry plans the module, and finds the named entry point in it.
+func (j *job) planEntry(ctx context.Context, name string) (explain.Subject, error) {
+	entry, err := interp.Entry(j.m, name)
 	if err != nil {
-		return nil, err
+		return explain.Subject{}, err
 	}
-	name := entry.SymbolName()
+	name = entry.SymbolName()
 	p, err := j.inferAndPlan(ctx)
 	if err != nil {
-		return nil, err
+		return explain.Subject{}, err
 	}
-	entry, ok := ir.As[fn.FuncOp](m.Op().LookupSymbol(name))
+	entry, ok := ir.As[fn.FuncOp](j.m.Op().LookupSymbol(name))
 	if !ok {
-		return nil, m.Errorf(m.Op().Loc(), "@%s is private, so it is not partitioned as an entry point; make it public", name)
+		return explain.Subject{}, j.m.Errorf(j.m.Op().Loc(), "@%s is private, so it is not partitioned as an entry point; make it public", name)
 	}
-	overflow := j.overflow(p)
-	whole, err := planAsWritten(ctx, m.Op(), j.rules, nil)
-	if err != nil {
-		return nil, err
-	}
-	e, err := explain.Of(ctx, p, whole, entry, survey, j.provenance)
-	if err == nil {
-		e.Overflow = overflow
-	}
-	return e, err
+	return explain.Subject{Plan: p, Entry: entry, Effects: j.effects}, nil
 }
 
 // planAsWritten returns the plan that reads no sharding, and so runs each op on its types as they are.

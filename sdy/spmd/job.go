@@ -113,7 +113,7 @@ func (j *job) infer(ctx context.Context) error {
 }
 
 func (j *job) graph(ctx context.Context) (*graph.Graph, error) {
-	return graph.Build(ctx, j.m.Op(), j.rules, graph.Options{Written: j.written, NoGroups: j.NoHaloExchange})
+	return graph.Build(ctx, j.m.Op(), j.rules, graph.Options{Written: j.written, NoGroups: j.NoHaloExchange, TripCounts: j.TripCounts})
 }
 
 func (j *job) plan(ctx context.Context, g *graph.Graph) (*plan.Plan, error) {

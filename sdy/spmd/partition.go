@@ -34,6 +34,9 @@ type Options struct {
 	// DeviceMemory is the most bytes that a device may hold; it is an error if no plan fits. If it is 0, the
 	// machine's memory is the aim, and a plan that exceeds that gets a warning.
 	DeviceMemory int64
+	// TripCounts says how often the loops that do not count to a constant are expected to run, by
+	// their line in the input. Line 0 stands for any other. It changes only what plans are taken to cost.
+	TripCounts map[int]int64
 }
 
 // Flags declares the options on fs, under the names that --sdy-partition gives them.

@@ -111,6 +111,7 @@ func overrideShardings(m *ir.Module, meshes []sdy.MeshOp, shards []string) error
 			ports, shardings = append(ports, p), append(shardings, p.Sharding())
 		}
 	}
+	selected := make([]bool, len(ports))
 	for _, text := range shards {
 		selector, s, err := parseShardFlag(m.Context(), text, meshes)
 		if err != nil {
@@ -118,7 +119,7 @@ func overrideShardings(m *ir.Module, meshes []sdy.MeshOp, shards []string) error
 		}
 		matched := false
 		for i, p := range ports {
-			if !selects(selector, p) {
+			if !Selects(selector, p) {
 				continue
 			}
 			if t, ok := p.TypeIn(p.Func.Type()).(*ir.TensorType); !ok || !t.Ranked() {
@@ -126,7 +127,7 @@ func overrideShardings(m *ir.Module, meshes []sdy.MeshOp, shards []string) error
 			} else if t.Rank() != s.Rank() {
 				return p.Errorf("is a %v of rank %d, but --shard %q is for rank %d; give one entry for each dimension", t, t.Rank(), text, s.Rank())
 			}
-			shardings[i], matched = s, true
+			shardings[i], selected[i], matched = s, true, true
 		}
 		if !matched {
 			return unmatched(m, selector, ports)
@@ -134,10 +135,39 @@ func overrideShardings(m *ir.Module, meshes []sdy.MeshOp, shards []string) error
 	}
 	for _, f := range entries {
 		n := len(signature.Ports(f))
+		for arg, result := range Donations(f) {
+			if at := len(f.Type().Inputs()) + result; result >= 0 && selected[arg] && !selected[at] {
+				shardings[at] = shardings[arg]
+			}
+		}
 		signature.SetShardings(f, shardings[:n])
-		shardings = shardings[n:]
+		shardings, selected = shardings[n:], selected[n:]
 	}
 	return nil
+}
+
+// Donations returns for each argument of f the result that takes its buffer, or -1.
+// A donor that names no result gets the first free one of its type.
+func Donations(f fn.FuncOp) []int {
+	args, results := f.Type().Inputs(), f.Type().Results()
+	takers, taken := slices.Repeat([]int{-1}, len(args)), make([]bool, len(results))
+	for i, t := range args {
+		if r, ok := f.ArgAttrs(i).Get("tf.aliasing_output").(*ir.IntAttr); ok && uint64(r.Value()) < uint64(len(results)) && results[r.Value()] == t {
+			takers[i], taken[r.Value()] = int(r.Value()), true
+		}
+	}
+	free := map[ir.Type][]int{}
+	for i, t := range results {
+		if !taken[i] {
+			free[t] = append(free[t], i)
+		}
+	}
+	for i, t := range args {
+		if takers[i] < 0 && f.ArgAttrs(i).Get("jax.buffer_donor") != nil && len(free[t]) > 0 {
+			takers[i], free[t] = free[t][0], free[t][1:]
+		}
+	}
+	return takers
 }
 
 // unmatched says what a selector could have been.

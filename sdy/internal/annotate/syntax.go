@@ -1,6 +1,7 @@
 package annotate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,13 +58,32 @@ func parseDimFlag(text string) (dim sdy.Dim, err error) {
 	return dim, nil
 }
 
+// Flag spells a --shard flag, or returns false if the axes cannot be spelled. An open one leaves every dimension so.
+func Flag(selector string, dims [][]sdy.Axis, open bool) (string, bool) {
+	entries := make([]string, len(dims))
+	for d, axes := range dims {
+		var names []string
+		for _, a := range axes {
+			if names = append(names, a.Name); a.IsSub() || a.Name == "_" || strings.ContainsAny(a.Name, "+,=? \t\"'") {
+				return "", false
+			}
+		}
+		if open {
+			names = append(names, "?")
+		}
+		entries[d] = cmp.Or(strings.Join(names, "+"), "_")
+	}
+	return selector + "=" + strings.Join(entries, ","), true
+}
+
 // isPositional reports whether a selector is argN or resultN.
 func isPositional(selector string) bool {
 	kind := strings.TrimRight(selector, "0123456789")
 	return kind != selector && slices.Contains([]string{"arg", "result"}, kind)
 }
 
-func selects(selector string, p signature.Port) bool {
+// Selects reports whether the selector of a --shard flag matches p.
+func Selects(selector string, p signature.Port) bool {
 	if isPositional(selector) {
 		return selector == p.Selector()
 	}

@@ -31,7 +31,11 @@ func (e *Effects) Confine(opts local.Options, localize func() error) error {
 	var ops []ir.Op
 	if e.once {
 		takeMarks(e.m, onceAttr, func(op ir.Op, mark *sdy.Sharding) {
-			if at := e.placeOf(op, mark); at.mesh.Size(at.axes) > 1 {
+			var shardings []*sdy.Sharding
+			for _, v := range append(op.Operands(), op.Results()...) {
+				shardings = append(shardings, sdy.ShardingOf(v))
+			}
+			if at := e.placeOf(op, mark, shardings); at.mesh.Size(at.axes) > 1 {
 				ops, c.places[op] = append(ops, op), at
 			}
 		})
@@ -57,10 +61,10 @@ func (e *Effects) onDevice(maximal *sdy.Sharding) place {
 	return place{ref, e.mesh, axes, e.mesh.ShardIndex(maximal.Mesh(e.m.Op()).Device(0), axes)}
 }
 
-func (e *Effects) placeOf(op ir.Op, mark *sdy.Sharding) place {
+// placeOf returns where op runs if its tensors have the given shardings.
+func (e *Effects) placeOf(op ir.Op, mark *sdy.Sharding, shardings []*sdy.Sharding) place {
 	var used []sdy.Axis
-	for _, v := range append(op.Operands(), op.Results()...) {
-		s := sdy.ShardingOf(v)
+	for _, s := range shardings {
 		used = slices.Concat(used, s.SplitAxes(), s.Unreduced())
 	}
 	if mark.Mesh(op).IsMaximal() {

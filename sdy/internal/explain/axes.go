@@ -45,8 +45,8 @@ func (x *explainer) axesOf(t cost.Transfer, groups [][]int64) []sdy.Axis {
 		if mesh.IsEmpty() || mesh.IsMaximal() {
 			continue
 		}
-		along := varyingAxes(mesh, groups, t.Kind != cost.CollectivePermute)
-		if exact := mesh.Size(along) == int64(len(groups[0])) || t.Kind == cost.CollectivePermute; exact || axes == nil {
+		along := varyingAxes(mesh, groups, !t.Kind.Pairwise())
+		if exact := mesh.Size(along) == int64(len(groups[0])) || t.Kind.Pairwise(); exact || axes == nil {
 			if axes = along; exact {
 				break
 			}

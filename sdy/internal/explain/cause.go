@@ -14,99 +14,9 @@ import (
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/plan"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
-	"github.com/shardwright/shardwright/sdy/propagate"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/shard"
 )
-
-// An explainer puts the copies of a plan, and their causes, into words.
-type explainer struct {
-	*plan.Plan
-	m          *ir.Module
-	input      Survey
-	provenance *propagate.Provenance
-	meshes     []*sdy.Mesh
-	devices    int64
-
-	into    map[graph.NodeID][]ir.Value // what each port takes
-	callers map[ir.Op][]ir.Op           // of each function
-	groups  map[transferKey][][]int64
-	axes    map[*[]int64][]sdy.Axis // by the first of some listed groups
-	layouts map[*sdy.Sharding]*shard.Layout
-}
-
-func newExplainer(p *plan.Plan, input Survey, provenance *propagate.Provenance) *explainer {
-	x := &explainer{
-		Plan: p, m: p.Root.Module(), input: input, provenance: provenance, into: map[graph.NodeID][]ir.Value{}, callers: map[ir.Op][]ir.Op{},
-		groups: map[transferKey][][]int64{}, axes: map[*[]int64][]sdy.Axis{}, layouts: map[*sdy.Sharding]*shard.Layout{},
-	}
-	for _, u := range p.Uses {
-		if p.Nodes[u.Node].Signature == nil {
-			x.into[u.Node] = append(x.into[u.Node], p.Values[u.Value].IR)
-		}
-	}
-	for _, f := range p.Funcs {
-		for _, call := range f.Calls {
-			x.callers[p.Funcs[call.Callee].Op] = append(x.callers[p.Funcs[call.Callee].Op], call.Op)
-		}
-	}
-	for _, def := range sdy.GridMeshes(x.m) {
-		x.meshes = append(x.meshes, def.Mesh())
-	}
-	return x
-}
-
-// sources returns the values that v is directly computed from, or of a wide op the first few.
-func (x *explainer) sources(v ir.Value) (sources []ir.Value) {
-	if def := v.Def(); def.Valid() && x.Rules.Of(def) != nil {
-		for i := range min(def.NumOperands(), searchBudget) {
-			sources = append(sources, def.Operand(i))
-		}
-		return sources
-	}
-	id, ok := x.ValueOf(v)
-	if !ok {
-		return nil
-	} else if n := x.Values[id].Node; x.Nodes[n].Signature == nil {
-		return x.into[n][:min(len(x.into[n]), searchBudget)]
-	}
-	return v.Def().Operands()
-}
-
-// calleeOf returns the function that op calls, or the zero Op.
-func calleeOf(op ir.Op) ir.Op {
-	if call, ok := ir.As[fn.CallOp](op); ok {
-		return call.Callee().Op
-	}
-	return ir.Op{}
-}
-
-func (x *explainer) collective(made plan.Collective) Collective {
-	groups := x.groupsOf(made.Transfer)
-	axes := x.axesOf(made.Transfer, groups)
-	most, all := made.Received()
-	if made.Mesh != nil { // each replica may hold all of the mesh
-		all *= float64(max(x.devices/made.Mesh.NumDevices(), 1))
-	}
-	c := Collective{
-		Kind: made.Kind.String(), Axes: axisNames(axes), Groups: groups, Tile: x.m.Context().TensorType(made.Shape, made.Elem).String(),
-		BytesPerRun: most, TripCount: made.Runs, TripCountKnown: !made.Unbounded, Conditional: made.Conditional,
-		Bytes: most * made.Counted, BytesAllDevices: all * made.Counted,
-	}
-	if len(groups) > 0 {
-		c.GroupSize = int64(len(groups[0]))
-	}
-	n := &x.Nodes[made.Node]
-	if made.Copy == plan.Original && len(x.Choice[made.Node].Transfers) == 0 {
-		c.Op, c.Place = n.Op.Name(), PlaceOf(x.m, n.Op.Loc())
-		c.Cause = Cause{Reason: ReasonWritten, Text: "The program asks for it with its own " + shortName(c.Op) + "."}
-		return c
-	}
-	s := x.newStory(made, axes)
-	s.tell(made.Kind)
-	c.Op, c.Place, c.Cause = x.input.siteOf(s.blamed).What, s.place(), s.Cause
-	return c
-}
 
 // A story is one cause as it is being worked out.
 type story struct {
@@ -161,35 +71,17 @@ func reasonOf(n *graph.Node) Reason {
 }
 
 func (s *story) side(sharding *sdy.Sharding) *Side {
+	t := s.tiling(sharding)
+	return &Side{Sharding: t.Sharding, Annotations: []Annotation{}, Layout: t.Layout}
+}
+
+func (s *story) tiling(sharding *sdy.Sharding) Tiling {
 	layout, ok := s.layouts[sharding]
 	if mesh := sharding.Mesh(s.m.Op()); !ok && (!sharding.IsReplicated() || mesh.IsMaximal()) {
 		layout, _ = shard.LayoutOf(mesh, sharding) // the planner's shardings are valid
 		s.layouts[sharding] = layout
 	}
-	return &Side{Sharding: s.shardingText(sharding, len(s.Shape)), Annotations: []Annotation{}, Layout: layout}
-}
-
-// place is that of the blamed op. Where it has no line of Python, as a return or an op
-// in one of JAX's own functions has not, that of the value or of a call stands in.
-func (s *story) place() Place {
-	p := PlaceOf(s.m, s.blamed.Loc())
-	borrow := func(loc ir.Loc) {
-		if other := PlaceOf(s.m, loc); other.Source != "" {
-			p.Source, p.Scope = other.Source, other.Scope
-		}
-	}
-	if p.Source == "" || s.blamed.Is(ir.Terminator) {
-		borrow(s.value.Loc())
-	}
-	for op, steps := s.blamed, 0; p.Source == "" && op.Valid() && steps < searchBudget; steps++ {
-		if calls := s.callers[op]; len(calls) > 0 {
-			op = calls[0]
-			borrow(op.Loc())
-		} else {
-			op = op.Parent()
-		}
-	}
-	return p
+	return Tiling{s.shardingText(sharding, len(s.Shape)), layout}
 }
 
 // tell fills in the reason, the annotations and the text.
@@ -230,11 +122,9 @@ func (s *story) tellPartial() {
 		s.blamed = s.value.Def()
 	}
 	for i, axis := range reduced {
-		if site, user := s.reducedOrigin(axis); site.What != "" {
-			s.From.Annotations = appendNew(s.From.Annotations, s.annotation(site, nil))
-			if i == 0 && user.Valid() {
-				s.blamed = user
-			}
+		found, user := s.reducedOrigins(axis)
+		if s.From.Annotations = appendNew(s.From.Annotations, found...); i == 0 && user.Valid() {
+			s.blamed = user
 		}
 	}
 	s.Reason = ReasonPartial
@@ -252,14 +142,17 @@ func (s *story) tellPartial() {
 	}
 }
 
-// reducedOrigin is originOf for an axis along which the value is partial. Where
-// the value is needed split on that axis, its own sharding says nothing of why.
-func (s *story) reducedOrigin(axis sdy.Axis) (propagate.Site, ir.Op) {
-	if r := s.reducer(s.value, axis); r.Op.Valid() {
-		site, _ := s.originOf(r.Op.Operand(r.Index), axis)
-		return site, r.Op
+// reducedOrigins returns the annotations behind an axis along which the value is partial, and the op that made
+// it so. Where the value is needed split on that axis, its own sharding says nothing of why.
+func (s *story) reducedOrigins(axis sdy.Axis) (found []Annotation, op ir.Op) {
+	op, operands := s.reducer(s.value, axis)
+	if !op.Valid() {
+		op, operands = s.originOf(s.value, axis).user, []ir.Value{s.value}
 	}
-	return s.originOf(s.value, axis)
+	for _, v := range operands {
+		found = appendNew(found, s.originsOf(v, []sdy.Axis{axis})...)
+	}
+	return found, op
 }
 
 // boundary says what fixes the sharding that an operand is passed on in, and finds its annotations.

@@ -25,20 +25,31 @@ func (s *story) operandNeed(moving []sdy.Axis) string {
 	if peer := cmp.Or(s.peer(moving), s.peer(gained)); peer != "" {
 		return fmt.Sprintf("%s to go with %s", needs, peer)
 	}
-	if s.To.Annotations = appendNew(s.To.Annotations, s.keeperOf(s.op.Results(), moving)...); len(s.To.Annotations) > 0 {
+	if s.To.Annotations = appendNew(s.To.Annotations, s.keeperOf(resultsOf(s.op), moving)...); len(s.To.Annotations) > 0 {
 		return fmt.Sprintf("%s, as its result goes on to %s", needs, s.To.Annotations[0].phrase())
 	}
-	if rival := rivalOf(s.op.Results(), moving); rival.Valid() {
+	if rival := rivalOf(resultsOf(s.op), moving); rival.Valid() {
 		text := s.shardingText(sdy.ShardingOf(rival), rival.Tensor().Rank())
 		s.To.Annotations = appendNew(s.To.Annotations, s.originsOf(rival, moving)...)
 		return fmt.Sprintf("%s, as its result goes into a %s that is %s%s", needs, shortName(rival.Def().Name()), text, because(text, s.To.Annotations))
 	}
+	if peer := s.peer(s.meshAxes()); peer != "" {
+		return fmt.Sprintf("%s, which is the cheapest way to go with %s", needs, peer)
+	}
 	return needs + ", which is the cheapest way to compute it"
+}
+
+// meshAxes lists the axes of the mesh that the value is on.
+func (s *story) meshAxes() []sdy.Axis {
+	if mesh := cmp.Or(s.from, s.to).Mesh(s.op); mesh != nil {
+		return mesh.Complement(nil)
+	}
+	return nil
 }
 
 // wholeDim returns a dimension of the operand that loses one of the axes, and that the op cannot work on in pieces.
 func (s *story) wholeDim(axes []sdy.Axis) (int, bool) {
-	r := s.Rules.Of(s.op)
+	r := s.ruleOf(s.op)
 	if r == nil || s.operand < 0 || s.op.Operand(s.operand) != s.value {
 		return 0, false
 	}
@@ -59,7 +70,11 @@ func (s *story) peer(axes []sdy.Axis) string {
 	if len(s.To.Annotations) > 0 {
 		return ""
 	}
-	for i, v := range append(s.op.Operands(), s.op.Results()...) {
+	operands := few(s.op.NumOperands(), s.op.Operand)
+	for i, v := range append(operands, resultsOf(s.op)...) {
+		if i >= len(operands) {
+			i += s.op.NumOperands() - len(operands)
+		}
 		sharding := sdy.ShardingOf(v)
 		shared := slices.DeleteFunc(sharding.SplitAxes(), func(a sdy.Axis) bool {
 			return !sdy.Overlap(axes, []sdy.Axis{a}) || s.agrees(i, sharding, a)
@@ -80,7 +95,7 @@ func (s *story) peer(axes []sdy.Axis) string {
 
 // agrees reports whether tensor i of the op has an axis on the same factor as the operand has it.
 func (s *story) agrees(i int, sharding *sdy.Sharding, axis sdy.Axis) bool {
-	r := s.Rules.Of(s.op)
+	r := s.ruleOf(s.op)
 	if r == nil || s.operand < 0 || s.op.Operand(s.operand) != s.value {
 		return false
 	}
@@ -104,8 +119,8 @@ func rivalOf(results []ir.Value, axes []sdy.Axis) (rival ir.Value) {
 			}
 			return nil, rival.Valid()
 		}
-		for use := range v.Uses() {
-			next = append(next, use.Op.Results()...)
+		for _, use := range usesOf(v) {
+			next = append(next, resultsOf(use.Op)...)
 		}
 		return next, false
 	})

@@ -17,12 +17,7 @@ func Overflow(p *plan.Plan, memory int64, aim bool) *ir.Error {
 	if timeline.Peak <= memory {
 		return nil
 	}
-	at, op := timeline.PeakAt[len(timeline.PeakAt)-1], p.Root
-	for i := range p.Nodes {
-		if n := &p.Nodes[i]; n.At <= at && n.Scope >= 0 && p.Scopes[n.Scope].End >= at {
-			op = n.Op
-		}
-	}
+	op := opsByPosition(p)[timeline.PeakAt[len(timeline.PeakAt)-1]]
 	message := fmt.Sprintf("no plan fits in %s: the least that was found needs %s (%d bytes), with its peak here; allow that much, use more devices, or split or donate the largest tensors",
 		cost.FormatBytes(float64(memory)), cost.FormatBytes(float64(timeline.Peak)), timeline.Peak)
 	if aim {

@@ -22,6 +22,8 @@ type Options struct {
 	NoGroups bool
 	// Unsharded reads no sharding, so that each tensor is as large as its type says.
 	Unsharded bool
+	// TripCounts has the trips of the loops that do not count to a constant, by their line in the input. Line 0 stands for any other.
+	TripCounts map[int]int64
 }
 
 type builder struct {

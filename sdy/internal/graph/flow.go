@@ -141,7 +141,7 @@ func (b *builder) edges(op ir.Op) {
 	describe, role := func(int) Scope { return Scope{Kind: Once} }, Edge
 	switch op.Name() {
 	case stablehlo.WhileOp{}.OpName():
-		trips, known := cost.TripCount(stablehlo.WhileOp{Op: op})
+		trips, known := b.tripCount(stablehlo.WhileOp{Op: op})
 		role, describe = Carry, func(region int) Scope {
 			if !known {
 				return Scope{Kind: Loop, Unbounded: true}
@@ -182,6 +182,15 @@ func (b *builder) edges(op ir.Op) {
 	for i, v := range op.Results() {
 		define(i, v)
 	}
+}
+
+func (b *builder) tripCount(loop stablehlo.WhileOp) (trips int64, known bool) {
+	if trips, known = cost.TripCount(loop); known || len(b.TripCounts) == 0 {
+		return trips, known
+	} else if trips, known = b.TripCounts[loop.Module().Position(loop.Loc()).Line]; !known {
+		trips, known = b.TripCounts[0]
+	}
+	return trips, known
 }
 
 func (b *builder) manual(op sdy.ManualComputationOp) {

@@ -16,6 +16,10 @@ type Total struct {
 	cost.Cost
 	// Collectives are in the order of the program, those of callers first.
 	Collectives []Collective
+	// Frequencies has that of each scope, which is zero in a function that does not run.
+	Frequencies []Frequency
+	// Unbounded lists the loops that communicate, and whose trip counts are not known.
+	Unbounded []ir.Op
 }
 
 // A Collective is one StableHLO collective of the per-device program.
@@ -23,12 +27,13 @@ type Collective struct {
 	cost.Transfer
 	Frequency
 	// Copy is the copy that it makes, at the given Step of its route. If it is Original, the collective belongs to Node.
-	Copy CopyID
-	Step route.Step
-	Node graph.NodeID
-	At   int32
-
-	scope graph.ScopeID
+	Copy  CopyID
+	Step  route.Step
+	Node  graph.NodeID
+	At    int32
+	Scope graph.ScopeID
+	// Added says that it is one of those that were given to [Plan.TotalWith].
+	Added bool
 }
 
 // A Frequency says how often something runs in one call of a function.
@@ -49,7 +54,10 @@ func (f Frequency) plus(g Frequency) Frequency {
 }
 
 // Total prices function f with all that it calls. A recursive call is an error.
-func (p *Plan) Total(f int32) (*Total, error) {
+func (p *Plan) Total(f int32) (*Total, error) { return p.TotalWith(f, nil) }
+
+// TotalWith also counts the transfers that a later step adds to some nodes.
+func (p *Plan) TotalWith(f int32, added map[graph.NodeID][]cost.Transfer) (*Total, error) {
 	order := p.CallersFirst(f)
 	rank := slices.Repeat([]int{-1}, len(p.Funcs))
 	for i, f := range order {
@@ -57,7 +65,7 @@ func (p *Plan) Total(f int32) (*Total, error) {
 			return nil, p.Funcs[f].Errorf("@%s calls itself, so its cost has no bound; use a loop", p.Funcs[f].SymbolName())
 		}
 	}
-	sums, collectives := p.sumScopes(cost.GridOf(p.Funcs[f].FuncOp))
+	sums, collectives := p.sumScopes(cost.GridOf(p.Funcs[f].FuncOp), added)
 	scopes := make([][]graph.ScopeID, len(p.Funcs))
 	for i, s := range p.Scopes {
 		scopes[s.Func] = append(scopes[s.Func], graph.ScopeID(i))
@@ -84,18 +92,50 @@ func (p *Plan) Total(f int32) (*Total, error) {
 			called[call.Callee] = called[call.Callee].plus(frequencies[call.Scope])
 		}
 	}
-	rankOf := func(c Collective) int { return rank[p.Scopes[c.scope].Func] }
-	collectives = slices.DeleteFunc(collectives, func(c Collective) bool { return rankOf(c) < 0 })
+	rankOf := func(c *Collective) int { return rank[p.Scopes[c.Scope].Func] }
+	collectives = slices.DeleteFunc(collectives, func(c Collective) bool { return rankOf(&c) < 0 })
 	for i := range collectives {
-		collectives[i].Frequency = frequencies[collectives[i].scope]
+		collectives[i].Frequency = frequencies[collectives[i].Scope]
 	}
-	slices.SortStableFunc(collectives, func(a, b Collective) int { return cmp.Or(cmp.Compare(rankOf(a), rankOf(b)), cmp.Compare(a.At, b.At)) })
-	return &Total{totals[f], collectives}, nil
+	collectives = SortedBy(collectives, func(a, b *Collective) int { return cmp.Or(cmp.Compare(rankOf(a), rankOf(b)), cmp.Compare(a.At, b.At)) })
+	total := &Total{Cost: totals[f], Collectives: collectives, Frequencies: frequencies}
+	total.Unbounded = p.unbounded(total, sums)
+	return total, nil
+}
+
+// unbounded lists the loops of unknown trip count that communicate. That includes one whose
+// carry the plan reshards on the way in instead of on each trip, as that choice rests on a guessed count.
+func (p *Plan) unbounded(total *Total, sums []cost.Cost) (loops []ir.Op) {
+	guessed := map[ir.Op]bool{}
+	for _, c := range total.Collectives {
+		if n := &p.Nodes[c.Node]; n.Role == graph.Carry && p.Choice[c.Node].Layouts[0] != n.Hint {
+			guessed[n.Op] = true
+		}
+	}
+	for i, s := range p.Scopes {
+		if s.Unbounded && total.Frequencies[i].Runs > 0 && (sums[i].Bytes > 0 || guessed[s.Block.Parent()]) {
+			loops = append(loops, s.Block.Parent())
+		}
+	}
+	return slices.Compact(loops)
+}
+
+// SortedBy returns a stably sorted copy of list. It moves each element once, which pays for large ones.
+func SortedBy[T any](list []T, compare func(a, b *T) int) []T {
+	order, sorted := make([]int, len(list)), make([]T, len(list))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compare(&list[a], &list[b]), a-b) })
+	for i, from := range order {
+		sorted[i] = list[from]
+	}
+	return sorted
 }
 
 // sumScopes returns the cost of one run of what each scope holds itself, and all collectives.
-func (p *Plan) sumScopes(grid *cost.Grid) (sums []cost.Cost, collectives []Collective) {
-	sums = make([]cost.Cost, len(p.Scopes))
+func (p *Plan) sumScopes(grid *cost.Grid, added map[graph.NodeID][]cost.Transfer) (sums []cost.Cost, collectives []Collective) {
+	sums, collectives = make([]cost.Cost, len(p.Scopes)), make([]Collective, 0, len(p.Copies))
 	type stepKey struct {
 		route *route.Route
 		step  int
@@ -121,22 +161,29 @@ func (p *Plan) sumScopes(grid *cost.Grid) (sums []cost.Cost, collectives []Colle
 			}
 			sums[c.Scope] = sums[c.Scope].Plus(s.Cost, 1)
 			for _, t := range s.transfers {
-				collectives = append(collectives, Collective{Transfer: t, Copy: CopyID(i), Step: step, Node: p.Uses[c.Cause].Node, At: c.At, scope: c.Scope})
+				collectives = append(collectives, Collective{Transfer: t, Copy: CopyID(i), Step: step, Node: p.Uses[c.Cause].Node, At: c.At, Scope: c.Scope})
 			}
 		}
 	}
 	for i, s := range p.Choice {
 		n := &p.Nodes[i]
-		if n.Signature == nil || p.Scopes[n.Scope].Kind == graph.Inner {
+		for _, t := range added[graph.NodeID(i)] {
+			sums[n.Scope] = sums[n.Scope].Plus(p.Model.Transfers(t), 1)
+			collectives = append(collectives, Collective{Transfer: t, Copy: Original, Node: graph.NodeID(i), At: n.At, Scope: n.Scope, Added: true})
+		}
+		if n.Signature == nil {
 			continue
 		}
-		transfers := s.Transfers
-		sums[n.Scope] = sums[n.Scope].Plus(p.costs.node(p.kinds[i], s), 1)
+		// The work in an inner region is its op's, but an async_start holds a collective there.
+		var transfers []cost.Transfer
+		if p.Scopes[n.Scope].Kind != graph.Inner {
+			transfers, sums[n.Scope] = s.Transfers, sums[n.Scope].Plus(p.costs.node(p.kinds[i], s), 1)
+		}
 		if t, ok := grid.Transfer(n.Op, s.Layouts); ok {
 			transfers, sums[n.Scope] = []cost.Transfer{t}, sums[n.Scope].Plus(p.Model.Transfers(t), 1)
 		}
 		for _, t := range transfers {
-			collectives = append(collectives, Collective{Transfer: t, Copy: Original, Node: graph.NodeID(i), At: n.At, scope: n.Scope})
+			collectives = append(collectives, Collective{Transfer: t, Copy: Original, Node: graph.NodeID(i), At: n.At, Scope: n.Scope})
 		}
 	}
 	return sums, collectives

@@ -1,8 +1,10 @@
 package command
 
 import (
+	"errors"
 	"flag"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,6 +32,7 @@ func (f *planFlags) register(cmd *cobra.Command) {
 	registerDims(cmd)
 	cmd.Flags().StringVar(&f.machine, "machine", "", "plan for the time of a step on this `MACHINE`: "+strings.Join(cost.MachineNames(), ", ")+", or a JSON file")
 	cmd.Flags().Var(&f.memory, "device-memory", "make the plan fit in this much memory on each device, as in 14GiB")
+	cmd.Flags().Var(tripsFlag{&f.opts.TripCounts}, "trip-count", "take loops that do not count to a constant to run `N` times, or the one on an input line as in LINE=N; may be repeated")
 	var options flag.FlagSet
 	f.opts.Flags(&options)
 	addGoFlags(cmd, &options)
@@ -49,6 +52,28 @@ type boolFlag struct{ flag.Value }
 
 func (boolFlag) IsBoolFlag() bool { return true }
 func (boolFlag) Type() string     { return "bool" }
+
+// A tripsFlag collects N and LINE=N.
+type tripsFlag struct{ byLine *map[int]int64 }
+
+func (tripsFlag) String() string { return "" }
+func (tripsFlag) Type() string   { return "count" }
+
+func (f tripsFlag) Set(text string) error {
+	line, count, found := strings.Cut(text, "=")
+	if !found {
+		line, count = "0", text
+	}
+	at, errLine := strconv.ParseUint(line, 10, 31)
+	trips, errCount := strconv.ParseUint(count, 10, 50)
+	if errLine != nil || errCount != nil {
+		return errors.New("expected a count such as 100, or an input line and a count such as 42=100")
+	} else if *f.byLine == nil {
+		*f.byLine = map[int]int64{}
+	}
+	(*f.byLine)[int(at)] = int64(trips)
+	return nil
+}
 
 // load reads a global program and annotates it.
 func (f *planFlags) load(cmd *cobra.Command, file string) (*ir.Module, error) {

@@ -48,7 +48,7 @@ func kinds(transfers []cost.Transfer) string {
 	if len(transfers) == 0 {
 		return "no communication"
 	}
-	var counts [cost.CollectiveReduce + 1]int
+	var counts [cost.RemoteCopy + 1]int
 	for _, t := range transfers {
 		counts[t.Kind]++
 	}
