@@ -99,7 +99,10 @@ func (g *Grid) custom(call stablehlo.CustomCallOp, layouts []*layout.Layout) (Tr
 	if _, ok := g.groups[key]; !ok {
 		var written [][]int64
 		if ids, ok := key.attr.(*ir.DenseAttr); ok && ids.Type().Rank() == 2 && 0 < ids.Type().NumElements() && ids.Type().NumElements() <= g.replicas*g.partitions {
-			written = slices.Collect(slices.Chunk(ids.Ints(), int(ids.Type().Dim(1))))
+			// Nothing has verified them. In place of ids that make no sense, all devices form one group.
+			if list := ids.Ints(); slices.Min(list) >= 0 && slices.Max(list) < g.replicas*g.partitions {
+				written = slices.Collect(slices.Chunk(list, int(ids.Type().Dim(1))))
+			}
 		}
 		g.groups[key] = g.devices(written, key.ids)
 	}

@@ -80,7 +80,7 @@ func broadcasts(t ir.Type, from place) (list []cost.Transfer) {
 		half := broadcasts(tensor.WithElem(elem.Elem()), from)
 		return append(half, half...)
 	case *ir.IntType:
-		if local.Sum.InFlight(elem) {
+		if local.Sum.XLAReduces(elem) {
 			kind = cost.AllReduce
 		}
 	case *ir.FloatType:

@@ -51,6 +51,7 @@ func (x *explainer) findFamilies() {
 	}
 	f, index := &x.Funcs[x.entry], map[key]*family{}
 	nodes, names := slices.Concat(f.Args, f.Results), map[*family][]string{}
+	moments := map[string][]*family{}
 	x.ports, x.familyOf = signature.Ports(f.FuncOp), map[graph.NodeID]*family{}
 	for i, p := range x.ports {
 		name := p.Name()
@@ -67,6 +68,9 @@ func (x *explainer) findFamilies() {
 			like = &family{kind: Results, t: k.t, layout: k.layout}
 			if !p.Result {
 				like.kind = kindOf(name, k.t, k.given)
+				if moment := momentName.FindStringSubmatch(name); moment != nil {
+					moments[moment[1]] = append(moments[moment[1]], like)
+				}
 			}
 			index[k], names[like], x.families = like, parts, append(x.families, like)
 		}
@@ -76,6 +80,11 @@ func (x *explainer) findFamilies() {
 			}
 		}
 		like.ports, x.familyOf[n] = append(like.ports, p), like
+	}
+	if len(moments) == 2 {
+		for _, like := range slices.Concat(moments["m"], moments["v"]) {
+			like.kind = OptimizerState
+		}
 	}
 	for _, like := range x.families {
 		like.name = strings.Join(names[like], "")
@@ -97,7 +106,9 @@ func splitNumbers(name string) (parts []string) {
 }
 
 var (
-	optimizerName = regexp.MustCompile(`(?i)\b(opt|opt_?state|optimi[sz]er\w*|adam\w*|mu|nu|momentum|trace|v_row|v_col|acc_grads|ema)\b|^[mv][.\[]|^\w+\['[mv]'\]\[`)
+	optimizerName = regexp.MustCompile(`(?i)\b(opt|opt_?state|optimi[sz]er\w*|adam\w*|mu|nu|momentum|trace|v_row|v_col|acc_grads|ema)\b`)
+	// Adam's moments are also called m and v, but a v alone holds variables.
+	momentName    = regexp.MustCompile(`^(?:\w+\[')?([mv])(?:'\])?[.\[]`)
 	parameterName = regexp.MustCompile(`(?i)param|weight|kernel|bias|^[wb]\d*$|^w_|^w[a-z]$`)
 	inputName     = regexp.MustCompile(`(?i)^(batch|inputs?|data|args|kwargs|xs?|ys?)\b|cache`)
 )

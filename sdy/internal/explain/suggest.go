@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
@@ -135,19 +136,24 @@ func (a *adviser) forIdleAxes() (list []suggestion) {
 	return list[:min(len(list), maxSuggestions)]
 }
 
-// forReplicated tries the axes that they lack on the optimizer's state, on all of the model, and on the largest arguments.
+// forReplicated tries the axes that they lack on the optimizer's state, on all of the model, and on the largest inputs.
 func (a *adviser) forReplicated() (list []suggestion) {
 	if len(a.meshes) == 0 {
 		return nil
 	}
 	axes := a.meshes[0].WithoutSizeOne(a.meshes[0].Complement(nil))
-	add := func(what string, families []*family) {
+	add := func(families []*family) {
+		families = slices.DeleteFunc(families, func(f *family) bool { return f.bytes() < float64(a.now.Memory)/200 })
 		flags, changed := a.split(families, axes, largestDim)
 		var bytes float64
+		var kinds []string
 		for _, f := range changed {
-			bytes += f.bytes()
+			if bytes += f.bytes(); !slices.Contains(kinds, string(f.kind)) {
+				kinds = append(kinds, string(f.kind))
+			}
 		}
-		if len(changed) == 0 || bytes < float64(a.now.Memory)/50 {
+		what := strings.Join(kinds, " and ")
+		if len(changed) == 0 || bytes < float64(a.now.Memory)/25 {
 			return
 		} else if len(changed) == 1 {
 			what = changed[0].String()
@@ -158,19 +164,11 @@ func (a *adviser) forReplicated() (list []suggestion) {
 		text := fmt.Sprintf("Each device holds %s of %s, replicated along %s.", cost.FormatBytes(bytes), what, sdy.FormatAxes(lacking))
 		list = append(list, suggestion{{Kind: AdviceReplicated, Text: text, Change: Change{Shard: flags}}})
 	}
-	add("optimizer state", a.ofKind(OptimizerState))
-	if len(a.ofKind(OptimizerState)) == 0 {
-		add("parameters", a.ofKind(Parameters))
-	} else {
-		add("parameters and optimizer state", a.ofKind(Parameters, OptimizerState))
-	}
-	kinds := []MemoryKind{Inputs}
-	if len(list) == 0 {
-		kinds = append(kinds, Parameters, OptimizerState)
-	}
-	for _, f := range a.ofKind(kinds...) {
-		if len(list) < maxSuggestions && f.bytes() >= float64(a.now.Memory)/50 {
-			add("", []*family{f})
+	add(a.ofKind(OptimizerState))
+	add(a.ofKind(Parameters, OptimizerState))
+	for _, f := range a.ofKind(Inputs) {
+		if len(list) < maxSuggestions {
+			add([]*family{f})
 		}
 	}
 	return list

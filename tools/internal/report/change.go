@@ -82,7 +82,7 @@ func totalsBeside(e *spmd.Explanation) (rows [][]string) {
 	this, other := e.Totals, e.Against.Totals
 	add := func(name string, format func(float64) string, this, other float64) {
 		change := ""
-		if this > 0 && other != this {
+		if this > 0 && math.Abs(other/this-1) >= 0.005 {
 			change = fmt.Sprintf("%+.0f%%", 100*(other/this-1))
 		}
 		rows = append(rows, []string{name, format(this), format(other), change})

@@ -71,7 +71,7 @@ function drawDevices({pairwise, devices}) {
 function drawAnnotations(cause) {
   const named = new Map();
   for (const a of [...cause.from?.annotations ?? [], ...cause.to?.annotations ?? []]) {
-    named.set(/^(arg|result)\d/.test(a.on) ? a.on : `${shortOp(a.on)} at ${where(a)}`, a);
+    named.set(/^(arg|result)\d/.test(a.on) ? a.on : `${shortOp(a.on)} at ${where(a)}${a.source && a.line ? ` (line ${a.line})` : ""}`, a);
   }
   if (named.size === 0) return [];
   return [element("p", {id: "annotations"}, "Annotations: ", ...[...named].flatMap(([name, a], i) => [i ? ", " : "", linkTo(a, name)]))];
