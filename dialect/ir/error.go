@@ -128,7 +128,7 @@ func (m *Module) newError(loc Loc, prefix string, cause error) *Error {
 	}
 	e := &Error{Message: prefix + text, cause: cause}
 	e.Pos, e.excerpt = m.place(loc)
-	if frame := m.Written(loc).Frame(); frame.Line != 0 && frame != e.Pos {
+	if frame, _ := m.Written(loc).OwnFrame(); frame.Line != 0 && frame != e.Pos {
 		e.Notes = []Note{{Pos: frame, Message: "the op comes from here"}}
 	}
 	return e

@@ -106,6 +106,20 @@ func (l *LocAttr) Frame() Position {
 	return Position{File: l.frame.name, Line: int(l.frame.span[0]), Col: int(l.frame.span[1])}
 }
 
+// OwnFrame is the innermost frame that is not in an installed Python package. If there is none, it is
+// [LocAttr.Frame], and own is false.
+func (l *LocAttr) OwnFrame() (frame Position, own bool) {
+	left := 256 // locations share their parts, so a short text can name very many
+	for frame := range l.Frames() {
+		if left--; left < 0 {
+			break
+		} else if frame.Line != 0 && !strings.Contains(frame.File, "site-packages") && !strings.Contains(frame.File, "dist-packages") {
+			return frame, true
+		}
+	}
+	return l.Frame(), false
+}
+
 // Frames yields every place in a file that l names, innermost first: for JAX, the Python stack.
 func (l *LocAttr) Frames() iter.Seq[Position] {
 	return func(yield func(Position) bool) { l.frames(yield) }

@@ -18,7 +18,7 @@ from jax.sharding import PartitionSpec as P
 
 def predict(params: dict[str, jax.Array], x: jax.Array) -> jax.Array:
     y = jnp.tanh(x @ params["w1"]) @ params["w2"]
-    return y - y.mean(axis=0)
+    return jnp.subtract(y, y.mean(axis=0))
 
 
 def main(folder: Path) -> None:

@@ -20,6 +20,7 @@ type searchFlags struct {
 	planFlags
 	search spmd.SearchOptions
 	output string
+	report string
 	json   bool
 	form   form.Form
 	print  ir.PrintOptions
@@ -49,6 +50,7 @@ XLA takes it as it stands, and partition with the same flags gives the plan that
 	set.StringVar(&flags.search.Tie, "tie", "", "give results the shardings of arguments that are not donated, `BY` name or position")
 	set.IntVar(&flags.search.Alternatives, "alternatives", 0, "list up to `N` layouts that need less memory")
 	set.StringVar(&flags.search.Func, "func", "", "the `NAME` of the entry point (default main, or the only one)")
+	set.StringVar(&flags.report, "report", "", "also write the text to `FILE`")
 	set.BoolVar(&flags.json, "json", false, "print JSON instead of text")
 	set.BoolVar(&flags.print.Locations, "mlir-print-debuginfo", true, "print source locations, which hold JAX's names")
 	var forms flag.FlagSet
@@ -62,6 +64,10 @@ func (f *searchFlags) run(cmd *cobra.Command, file string) error {
 	stdout := cmd.OutOrStdout()
 	if f.json && f.output == "-" {
 		return usageError(cmd, errors.New("--json and the program cannot share standard output"))
+	} else if f.report == "-" || f.report != "" && cli.SameFile(f.report, f.output) {
+		return usageError(cmd, errors.New("--report needs a file of its own"))
+	} else if err := spares(cmd, file, "report", f.report); err != nil {
+		return err
 	} else if cmd.Flags().Changed("devices") && f.search.NumDevices < 1 {
 		return usageError(cmd, errors.New("--devices must be 1 or more"))
 	} else if err := f.form.Settle(f.output, stdout); err != nil {
@@ -97,6 +103,11 @@ func (f *searchFlags) run(cmd *cobra.Command, file string) error {
 			err = cli.Write(f.output, stdout, func(w io.Writer) error { return f.form.Write(w, a, f.print) })
 		}
 		if err != nil {
+			return err
+		}
+	}
+	if f.report != "" {
+		if err := cli.Write(f.report, stdout, func(w io.Writer) error { return report.Search(w, result) }); err != nil {
 			return err
 		}
 	}

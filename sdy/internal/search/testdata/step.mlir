@@ -25,6 +25,10 @@
 // TEXT-NEXT: data parallel
 // TEXT: lower bound
 
+// RUN: shardwright search %s --devices 8 --machine %t.json --json --report %t.txt > %t.found
+// RUN: FileCheck %s --check-prefix=TEXT < %t.txt
+// RUN: not shardwright search %t.mlir --machine %t.json --report %t.mlir
+
 // Closed dimensions stay, and open ones are searched.
 // RUN: shardwright search %s --mesh x=2,y=4 --machine %t.json --shard 'x=y,_' --shard "params['up']=_,?" | FileCheck %s --check-prefix=FIXED
 // FIXED: params['up'] 16x64xf32 P(None,
