@@ -18,7 +18,7 @@ from jax.sharding import PartitionSpec as P
 
 def predict(params: dict[str, jax.Array], x: jax.Array) -> jax.Array:
     y = jnp.tanh(x @ params["w1"]) @ params["w2"]
-    return jnp.subtract(y, y.mean(axis=0))
+    return y - y.mean(axis=0)
 
 
 def main(folder: Path) -> None:
@@ -26,7 +26,7 @@ def main(folder: Path) -> None:
     rng = np.random.default_rng(0)
 
     def draw(shape: tuple[int, int], spec: P) -> jax.Array:
-        return jax.device_put(rng.normal(size=shape).astype("f4"), NamedSharding(mesh, spec))
+        return jnp.asarray(rng.normal(size=shape), "f4", device=NamedSharding(mesh, spec))
 
     params = {"w1": draw((8, 16), P(None, "model")), "w2": draw((16, 4), P("model"))}
     x = draw((6, 8), P("data"))

@@ -125,7 +125,7 @@ func Of(ctx context.Context, s Subject, in Input) (*Explanation, error) {
 		Memory: x.memory(timeline, in.Limit), Unpriced: x.unpriced(),
 	}
 	if len(x.meshes) > 0 {
-		e.Mesh = meshText(x.meshes[0])
+		e.Mesh = MeshText(x.meshes[0])
 	}
 	if machine := x.Model.Machine(); machine != nil {
 		if e.Machine, e.Totals.Bound = machine.Name, "computing"; total.Communicating > total.Computing {
@@ -275,7 +275,8 @@ func (x *explainer) addNotes(e *Explanation) {
 	}
 }
 
-func meshText(mesh *sdy.Mesh) string {
+// MeshText spells a mesh as --mesh takes it.
+func MeshText(mesh *sdy.Mesh) string {
 	var axes []string
 	for _, a := range mesh.Axes() {
 		axes = append(axes, fmt.Sprint(a.Name, "=", a.Size))

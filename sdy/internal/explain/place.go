@@ -66,18 +66,14 @@ func segments(list []*ir.LocAttr, l *ir.LocAttr) []*ir.LocAttr {
 
 // readTrace reads one location. JAX names the ops of a backward pass transpose(jvp(...)).
 func readTrace(l *ir.LocAttr) trace {
-	t, seen := trace{backward: strings.Contains(l.Name(), "transpose(")}, 0
-	for frame := range l.Frames() {
-		text := frame.File + ":" + strconv.Itoa(frame.Line)
-		if seen++; seen > maxFrames {
-			break
-		} else if frame.Line == 0 {
-			continue
-		} else if !strings.Contains(frame.File, "site-packages") && !strings.Contains(frame.File, "dist-packages") {
-			t.source = text
-			break
-		}
-		t.library = cmp.Or(t.library, text)
+	t := trace{backward: strings.Contains(l.Name(), "transpose(")}
+	text := func(frame ir.Position) string { return frame.File + ":" + strconv.Itoa(frame.Line) }
+	frame, own := l.OwnFrame()
+	if own {
+		t.source = text(frame)
+	}
+	if innermost := l.Frame(); innermost.Line != 0 && (!own || innermost != frame) {
+		t.library = text(innermost)
 	}
 	return t
 }

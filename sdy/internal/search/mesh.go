@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/explain"
 )
 
 // meshes lists the meshes to search on.
@@ -29,7 +29,7 @@ func (s *searcher) meshes() ([]*sdy.Mesh, error) {
 	case mesh == nil:
 		return factorings(m.Context(), s.Devices, s.Plan.Machine), nil
 	case s.Devices > 0 && s.Devices != mesh.NumDevices() && s.Mesh != nil:
-		return nil, &ir.Error{Message: fmt.Sprintf("--mesh %s has %d devices, but --devices asks for %d; give only one of them", meshText(mesh), mesh.NumDevices(), s.Devices)}
+		return nil, &ir.Error{Message: fmt.Sprintf("--mesh %s has %d devices, but --devices asks for %d; give only one of them", explain.MeshText(mesh), mesh.NumDevices(), s.Devices)}
 	case s.Devices > 0 && s.Devices != mesh.NumDevices():
 		return nil, own[0].Errorf("the program's mesh has %d devices, but --devices asks for %d; pass --ignore-shardings to choose a mesh anew, or resize its axes with --mesh", mesh.NumDevices(), s.Devices)
 	}
@@ -87,13 +87,4 @@ func grown(c *ir.Context, mesh *sdy.Mesh, times float64) *sdy.Mesh {
 func meshOp(m *ir.Module, mesh *sdy.Mesh) sdy.MeshOp {
 	defs := sdy.GridMeshes(m)
 	return defs[max(slices.IndexFunc(defs, func(def sdy.MeshOp) bool { return slices.Equal(def.Mesh().Axes(), mesh.Axes()) }), 0)]
-}
-
-// meshText spells a mesh as --mesh takes it.
-func meshText(mesh *sdy.Mesh) string {
-	var axes []string
-	for _, a := range mesh.Axes() {
-		axes = append(axes, fmt.Sprint(a.Name, "=", a.Size))
-	}
-	return strings.Join(axes, ",")
 }

@@ -181,7 +181,7 @@ func (s *searcher) planOf(g *graph.Graph, d design, opts plan.Options, memory in
 // best searches on each mesh.
 func (s *searcher) best(meshes []*sdy.Mesh, memory int64) (best *answer, err error) {
 	for i, mesh := range meshes {
-		s.stage("searching on %s (mesh %d of %d)", meshText(mesh), i+1, len(meshes))
+		s.stage("searching on %s (mesh %d of %d)", explain.MeshText(mesh), i+1, len(meshes))
 		opts := s.Plan
 		if best != nil && best.Fits {
 			opts.Rival = best.plan.Price
@@ -318,7 +318,7 @@ func (s *searcher) overflow(least *answer) error {
 			break
 		}
 		if a = next; a.Fits {
-			err.Notes = append(err.Notes, ir.Note{Message: fmt.Sprintf("%d devices would do, as %s", mesh.NumDevices(), meshText(mesh))})
+			err.Notes = append(err.Notes, ir.Note{Message: fmt.Sprintf("%d devices would do, as %s", mesh.NumDevices(), explain.MeshText(mesh))})
 			return err
 		}
 	}

@@ -14,6 +14,11 @@ func TestEveryExampleChecks(t *testing.T) {
 		name, summary, _ := strings.Cut(strings.TrimSpace(line), " ")
 		require.True(t, strings.HasSuffix(summary, "."), "%s needs a first line that describes it", name)
 		program, _, _ := piped(t, "", "example", name)
+		if name == "train" { // it has no sharding, and is too large to run
+			stdout, stderr, _ := piped(t, program, "search", "-", "--devices=16", "--machine=tpu-v5e")
+			require.Contains(t, stdout, "mesh: ", stderr)
+			continue
+		}
 		stdout, stderr, status := piped(t, program, "check", "-")
 		require.Zero(t, status, "%s: %s", name, stderr)
 		require.Contains(t, stdout, "equal on")
