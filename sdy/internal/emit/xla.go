@@ -102,9 +102,23 @@ func pinFFTLayouts(m *ir.Module) error {
 	return nil
 }
 
-// xlaEntry returns the only entry point.
+// bodies returns the names of the functions that custom calls take as their bodies.
+func bodies(m *ir.Module) (names []string) {
+	for op := range m.Op().Walk() {
+		if call, ok := ir.As[stablehlo.CustomCallOp](op); ok {
+			names = append(names, call.CalledComputations()...)
+		}
+	}
+	return names
+}
+
+// xlaEntry returns the only entry point. JAX leaves the comparator of approx_max_k public, but that is none.
 func xlaEntry(m *ir.Module) (fn.FuncOp, error) {
 	entries, err := perDeviceEntries(m)
+	if len(entries) > 1 {
+		names := bodies(m)
+		entries = slices.DeleteFunc(entries, func(f fn.FuncOp) bool { return f.SymbolName() != "main" && slices.Contains(names, f.SymbolName()) })
+	}
 	switch {
 	case err != nil:
 		return fn.FuncOp{}, err

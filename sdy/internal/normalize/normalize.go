@@ -3,8 +3,6 @@
 package normalize
 
 import (
-	"slices"
-
 	"github.com/shardwright/shardwright/dialect/arith"
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -68,25 +66,12 @@ func Run(m *ir.Module, custom rule.Set, opts local.Options) (p *Program, err err
 	return p, nil
 }
 
-// Entries lists the entry points of m: @main, and its public functions but for those that
-// a custom call takes as its body, as JAX leaves the comparator of approx_max_k public.
+// Entries lists the entry points of m: its public functions, and @main.
 func Entries(m *ir.Module) (entries []ir.Op) {
 	for f := range fn.Funcs(m) {
 		if f.Public() || f.SymbolName() == "main" {
 			entries = append(entries, f.Op)
 		}
 	}
-	if len(entries) < 2 {
-		return entries
-	}
-	bodies := map[string]bool{}
-	for op := range m.Op().Walk() {
-		if call, ok := ir.As[stablehlo.CustomCallOp](op); ok {
-			for _, name := range call.CalledComputations() {
-				bodies[name] = name != "main"
-			}
-		}
-	}
-	entries = slices.DeleteFunc(entries, func(f ir.Op) bool { return bodies[f.SymbolName()] })
 	return entries
 }
