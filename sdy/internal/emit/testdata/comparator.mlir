@@ -1,7 +1,7 @@
 // JAX leaves the comparator of approx_max_k public. It is no second entry point.
 // RUN: shardwright partition %s --emit=xla | FileCheck %s
 // RUN: shardwright check %s
-// CHECK: func.func @greater
+// CHECK: func.func private @greater
 // CHECK: func.func public @main
 // CHECK: sdy.manual_computation
 // CHECK: @ApproxTopK
