@@ -31,7 +31,7 @@ type Origin struct {
 // Provenance holds the origins of the axes of a module that [Run] has finished.
 // The lists that it returns are by dimension, then major to minor, and must not be modified.
 type Provenance struct {
-	values  map[ir.Value][]Origin
+	values  [][]Origin // by ir.Value.ID
 	results map[resultKey][]Origin
 }
 
@@ -42,7 +42,19 @@ type resultKey struct {
 
 // Of returns an origin for each axis that splits v. It knows the values that Run
 // left, even once they are erased, and none that were made later.
-func (p *Provenance) Of(v ir.Value) []Origin { return p.values[v] }
+func (p *Provenance) Of(v ir.Value) []Origin {
+	if v.ID() >= len(p.values) {
+		return nil
+	}
+	return p.values[v.ID()]
+}
+
+func (p *Provenance) set(v ir.Value, origins []Origin) {
+	if v.ID() >= len(p.values) {
+		p.values = append(p.values, make([][]Origin, v.Module().NumValueIDs()-len(p.values))...)
+	}
+	p.values[v.ID()] = origins
+}
 
 // OfResult is Of for result i of the function f.
 func (p *Provenance) OfResult(f fn.FuncOp, i int) []Origin { return p.results[resultKey{f.Op, i}] }
@@ -55,7 +67,7 @@ type trace struct {
 }
 
 func newTrace(g *graph) *trace {
-	*g.opts.Provenance = Provenance{map[ir.Value][]Origin{}, map[resultKey][]Origin{}}
+	*g.opts.Provenance = Provenance{results: map[resultKey][]Origin{}}
 	t := &trace{g, make([][]Origin, len(g.shardings)), g.opts.Provenance}
 	for at, s := range g.shardings {
 		for d := range s.Rank() {
@@ -169,7 +181,7 @@ func (t *trace) final(at slot) (origins []Origin) {
 
 func (t *trace) publish(v ir.Value, at slot) {
 	if t != nil {
-		t.out.values[v] = t.final(at)
+		t.out.set(v, t.final(at))
 	}
 }
 
@@ -181,6 +193,6 @@ func (t *trace) publishResult(f fn.FuncOp, i int, at slot) {
 
 func (t *trace) rename(old, v ir.Value) {
 	if t != nil {
-		t.out.values[v] = t.out.values[old]
+		t.out.set(v, t.out.Of(old))
 	}
 }

@@ -103,9 +103,7 @@ func Explain(ctx context.Context, m *ir.Module, opts ExplainOptions) (e *Explana
 			return err
 		}
 		overflow := j.overflow(s.Plan)
-		if in.Whole, err = planAsWritten(ctx, m.Op(), j.rules, nil); err != nil {
-			return err
-		} else if e, err = explain.Of(ctx, s, in); err == nil {
+		if e, err = explain.Of(ctx, s, in); err == nil {
 			e.Overflow = overflow
 		}
 		return err

@@ -36,8 +36,6 @@ type Input struct {
 	// Survey is that of the program before propagation, which has filled Provenance.
 	Survey     Survey
 	Provenance *propagate.Provenance
-	// Whole is a plan of the same program with no shardings.
-	Whole *plan.Plan
 	// Limit is the memory of a device, or 0.
 	Limit int64
 	// Try, if set, plans the program with a change, and makes the report give advice.
@@ -120,7 +118,7 @@ func Of(ctx context.Context, s Subject, in Input) (*Explanation, error) {
 		Collectives: make([]Collective, 0, len(total.Collectives)), Replicated: []Replicated{}, UnknownLoops: []Place{}, Warnings: x.m.Warnings(), Plan: s.Plan,
 		Totals: Totals{
 			Flops: total.Flops, Seconds: total.Seconds(), Computing: total.Computing, Communicating: total.Communicating,
-			Memory: timeline.Peak, UnshardedMemory: in.Whole.Memory(x.entry).Peak,
+			Memory: timeline.Peak, UnshardedMemory: x.UnshardedPeak(x.entry),
 		},
 		Memory: x.memory(timeline, in.Limit), Unpriced: x.unpriced(),
 	}

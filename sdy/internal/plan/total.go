@@ -8,6 +8,8 @@ import (
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/route"
+	"github.com/shardwright/shardwright/sdy/layout"
+	"github.com/shardwright/shardwright/sdy/rule"
 )
 
 // A Total is what one call of a function costs. A loop counts as often as it runs, or once if that
@@ -118,6 +120,19 @@ func (p *Plan) unbounded(total *Total, sums []cost.Cost) (loops []ir.Op) {
 		}
 	}
 	return slices.Compact(loops)
+}
+
+// UnshardedPeak is the memory that function f takes on one device that holds every tensor whole.
+func (p *Plan) UnshardedPeak(f int32) int64 {
+	tensors := 2 // of a port
+	for i := range p.Nodes {
+		if s := p.Nodes[i].Signature; s != nil {
+			tensors = max(tensors, len(s.Types))
+		}
+	}
+	whole := &rule.Strategy{Layouts: make([]*layout.Layout, tensors)}
+	unsharded := Plan{Graph: p.Graph, Choice: slices.Repeat([]*rule.Strategy{whole}, len(p.Nodes)), Sources: slices.Repeat([]CopyID{Original}, len(p.Uses))}
+	return unsharded.Memory(f).Peak
 }
 
 // SortedBy returns a stably sorted copy of list. It moves each element once, which pays for large ones.
