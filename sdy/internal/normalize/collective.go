@@ -88,7 +88,7 @@ func reachOf(op ir.Op, devices sdy.Devices) reach {
 	case complete && !slices.ContainsFunc(groups, func(group []int64) bool { return len(group) > 1 }):
 		return ownDevice
 	case devices.MeshSpansReplicas:
-	case namesReplicas, namesDevices && !slices.ContainsFunc(groups, mixes):
+	case namesReplicas, namesDevices && complete && !slices.ContainsFunc(groups, mixes):
 		return otherReplicas
 	}
 	return withinMesh

@@ -127,11 +127,12 @@ func (r *Router) steps(t *ir.TensorType, from, to *layout.Layout) []Step {
 		}
 		return via(r.layouts.Make(from.Mesh(), common, nil, sdy.Sum))
 	}
+	other := *w // a walk replaces its lists of atoms, and never writes into one
+	other.dims = slices.Clone(w.dims)
 	// One step cannot be bettered, and a permutation could mix up the devices whose partial values belong together.
 	if w.direct(); len(w.Steps) == 1 || len(to.Partial()) > 0 {
 		return w.Steps
 	}
-	other, _ := newWalk(r.layouts, t.Rank(), from, to)
 	other.byCounts()
 	if cmp.Or(cmp.Compare(r.share(other.Steps), r.share(w.Steps)), cmp.Compare(len(other.Steps), len(w.Steps))) < 0 {
 		return other.Steps

@@ -37,8 +37,12 @@ func (s *searcher) compare(r *Result, input *ir.Module, found *answer) error {
 		}
 	}
 	if d, ok := s.dataParallel(found); ok {
-		// With no rent on memory, the plan stays what the signature says.
-		if a, err := s.price(d, 0); err == nil {
+		// With no axis to move, the plan stays what propagation makes of the signature.
+		opts := s.Plan
+		opts.Axes = []graph.MeshAxis{}
+		if g, err := s.graphOf(d); err != nil {
+			return s.ctx.Err()
+		} else if a, err := s.planOf(g, d, opts, 0); err == nil {
 			r.DataParallel, a.Fits = &a.Figures, a.Memory <= s.Plan.Memory
 		}
 	}
@@ -47,6 +51,7 @@ func (s *searcher) compare(r *Result, input *ir.Module, found *answer) error {
 
 // dataParallel returns the design that splits the batch over as many devices as divide it, and nothing else. The batch is the
 // leading size of the last argument that is tied to no result, and lies in each such argument that has that size.
+// The tied ones are left to propagation, which splits a cache with the batch, and no weight.
 func (s *searcher) dataParallel(found *answer) (d design, ok bool) {
 	f, c := s.entryOf(s.bare), s.bare.Context()
 	state := slices.Collect(maps.Values(s.ties))
@@ -54,20 +59,17 @@ func (s *searcher) dataParallel(found *answer) (d design, ok bool) {
 	batch := int64(0)
 	for i, typ := range slices.Backward(f.Type().Inputs()) {
 		t, isTensor := typ.(*ir.TensorType)
-		if !isTensor {
+		if !isTensor || slices.Contains(state, i) {
 			continue
 		}
 		dims := make([][]sdy.Axis, t.Rank())
-		if t.Rank() > 0 && !slices.Contains(state, i) {
+		if t.Rank() > 0 {
 			if batch = cmp.Or(batch, t.Dim(0)); batch == t.Dim(0) {
 				dims[0] = found.mesh.DividingPrefix(found.mesh.WithoutSizeOne(found.mesh.Complement(nil)), batch)
 				ok = ok || len(dims[0]) > 0
 			}
 		}
 		d.signature[i] = sdy.Closed(c, d.ref, dims)
-	}
-	for result, arg := range s.ties {
-		d.signature[len(f.Type().Inputs())+result] = d.signature[arg]
 	}
 	return d, ok
 }

@@ -30,6 +30,8 @@ func (s *searcher) meshes() ([]*sdy.Mesh, error) {
 		return factorings(m.Context(), s.Devices, s.Plan.Machine), nil
 	case s.Devices > 0 && s.Devices != mesh.NumDevices() && s.Mesh != nil:
 		return nil, &ir.Error{Message: fmt.Sprintf("--mesh %s has %d devices, but --devices asks for %d; give only one of them", explain.MeshText(mesh), mesh.NumDevices(), s.Devices)}
+	case s.Devices > 0 && s.Devices != mesh.NumDevices() && s.IgnoreShardings:
+		return nil, own[0].Errorf("a manual computation (shard_map) is written for this mesh of %d devices, so it cannot run on %d; lower the program on such a mesh, or leave --devices out", mesh.NumDevices(), s.Devices)
 	case s.Devices > 0 && s.Devices != mesh.NumDevices():
 		return nil, own[0].Errorf("the program's mesh has %d devices, but --devices asks for %d; pass --ignore-shardings to choose a mesh anew, or resize its axes with --mesh", mesh.NumDevices(), s.Devices)
 	}

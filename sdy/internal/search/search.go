@@ -162,12 +162,12 @@ func (s *searcher) graphOf(d design) (*graph.Graph, error) {
 }
 
 // price plans a design as partitioning would.
-func (s *searcher) price(d design, memory int64) (*answer, error) {
+func (s *searcher) price(d design) (*answer, error) {
 	g, err := s.graphOf(d)
 	if err != nil {
 		return nil, err
 	}
-	return s.planOf(g, d, s.Plan, memory)
+	return s.planOf(g, d, s.Plan, s.Plan.Memory)
 }
 
 func (s *searcher) planOf(g *graph.Graph, d design, opts plan.Options, memory int64) (a *answer, err error) {
@@ -253,12 +253,12 @@ func (s *searcher) settle(found *answer) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	final, err := s.price(pinned, s.Plan.Memory)
+	final, err := s.price(pinned)
 	if err != nil || len(pinned.pins) == 0 || final.Fits && final.Seconds <= 1.01*found.Seconds {
 		return final, err
 	}
 	// A constraint can stand in the way, as it does of keeping a value in two layouts.
-	plain, err := s.price(found.design, s.Plan.Memory)
+	plain, err := s.price(found.design)
 	if err == nil && plain.better(final.Figures) {
 		final = plain
 	}
