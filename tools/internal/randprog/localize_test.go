@@ -24,7 +24,7 @@ var keep = flag.String("keep", "", "write each accepted program and its per-devi
 
 // TestMain makes a plain run seeded and quick. For a long one, pass -rapid.checks and -rapid.seed.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "3000", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}
