@@ -16,6 +16,9 @@ const (
 	flopPrice = 0.25
 	// These only break ties: for fewer collectives, for less work, and for smaller tiles.
 	stepPrice, spareFlopPrice, tilePrice = 1e-2, 1e-6, 1e-4
+	// resultShare makes a large result a little cheaper than as large a copy. So where gathering an
+	// operand and scattering a partial result move the same bytes, the operand stays split.
+	resultShare = 0.999
 )
 
 // costs turns what a plan takes into one price: seconds on a machine, and otherwise bytes.
@@ -78,7 +81,7 @@ func (p *planner) nodePrice(k *kind, s *rule.Strategy) float64 {
 	}
 	price := p.costs.price(p.costs.node(k, s), k.start.Flops)
 	for t := k.operands; t < len(k.types); t++ {
-		price += p.costs.tile * float64(cost.TileBytes(k.types[t], s.Layouts[t]))
+		price += resultShare * p.costs.tile * float64(cost.TileBytes(k.types[t], s.Layouts[t]))
 	}
 	k.priced, k.price = s, price
 	return price
