@@ -151,9 +151,9 @@ func overrideShardings(m *ir.Module, meshes []sdy.MeshOp, shards []string) error
 func Donations(f fn.FuncOp) []int {
 	args, results := f.Type().Inputs(), f.Type().Results()
 	takers, taken := slices.Repeat([]int{-1}, len(args)), make([]bool, len(results))
-	for i, t := range args {
-		if r, ok := f.ArgAttrs(i).Get("tf.aliasing_output").(*ir.IntAttr); ok && uint64(r.Value()) < uint64(len(results)) && results[r.Value()] == t {
-			takers[i], taken[r.Value()] = int(r.Value()), true
+	for i := range args {
+		if r, ok := signature.AliasedResult(f, i); ok {
+			takers[i], taken[r] = r, true
 		}
 	}
 	free := map[ir.Type][]int{}

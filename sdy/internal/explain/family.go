@@ -9,7 +9,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
-	"github.com/shardwright/shardwright/sdy/internal/plan"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/layout"
 )
@@ -59,7 +58,7 @@ func (x *explainer) findFamilies() {
 			name = ""
 		}
 		parts, n := splitNumbers(name), nodes[i]
-		k := key{result: p.Result, t: x.Nodes[n].Type, layout: x.Choice[n].Layouts[0], given: !p.Result && plan.IsDonated(p.Func, p.Index)}
+		k := key{result: p.Result, t: x.Nodes[n].Type, layout: x.Choice[n].Layouts[0], given: !p.Result && signature.IsDonated(p.Func, p.Index)}
 		for at := 0; at < len(parts); at += 2 {
 			k.words += parts[at] + "0"
 		}

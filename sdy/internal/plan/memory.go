@@ -9,6 +9,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
@@ -203,7 +204,7 @@ func (c *counter) countSignature(f *graph.Func) {
 	for i, n := range f.Args {
 		v := c.Nodes[n].First
 		c.add(Buffer{Value: v, Copy: Original, Whole: true, start: first, end: last}, c.LayoutOf(v))
-		if c.lives[v].whole = true; IsDonated(f.FuncOp, i) && !c.onHost[v] {
+		if c.lives[v].whole = true; signature.IsDonated(f.FuncOp, i) && !c.onHost[v] {
 			donated[cost.TileBytes(c.Nodes[n].Type, c.LayoutOf(v))]++
 		}
 	}
@@ -219,11 +220,6 @@ func (c *counter) countSignature(f *graph.Func) {
 			c.add(Buffer{Value: c.Uses[u].Value, Copy: c.Sources[u], Whole: true, start: first, end: last}, c.Needs(u))
 		}
 	}
-}
-
-// IsDonated reports whether the caller of f gives up the buffer of argument i.
-func IsDonated(f fn.FuncOp, i int) bool {
-	return f.ArgAttrs(i).Get("tf.aliasing_output") != nil || f.ArgAttrs(i).Get("jax.buffer_donor") != nil
 }
 
 // count adds the buffers of v and of its copies, once those of its users are counted.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/internal/plan"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 )
 
@@ -25,11 +24,9 @@ const (
 func tiesOf(f fn.FuncOp, how Tie) map[int]int {
 	ports, args := signature.Ports(f), len(f.Type().Inputs())
 	ties, taken := map[int]int{}, make([]bool, args)
-	for i, t := range f.Type().Inputs() {
-		if result, ok := f.ArgAttrs(i).Get("tf.aliasing_output").(*ir.IntAttr); ok {
-			if r := int(result.Value()); 0 <= r && r < len(ports)-args && f.Type().Results()[r] == t {
-				ties[r], taken[i] = i, true
-			}
+	for i := range args {
+		if r, ok := signature.AliasedResult(f, i); ok {
+			ties[r], taken[i] = i, true
 		}
 	}
 	// match gives each free result the first free argument that is eligible and has its type and key.
@@ -49,7 +46,7 @@ func tiesOf(f fn.FuncOp, how Tie) map[int]int {
 			}
 		}
 	}
-	donated := func(arg int) bool { return plan.IsDonated(f, arg) }
+	donated := func(arg int) bool { return signature.IsDonated(f, arg) }
 	for dropped := range 3 { // result[0]['w'] is params['w']: leading parts differ
 		match(func(arg int) bool { return donated(arg) || how == ByName }, func(p signature.Port) (string, bool) {
 			if p.Result {
