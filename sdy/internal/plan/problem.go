@@ -64,7 +64,7 @@ func (pr *problem) plan() *Plan {
 
 // maxSweeps bounds how often each move is made, and maxPairedAxes the axes that are moved in pairs. A quick
 // plan makes no further move once the router has built quickSteps steps, as it soon has with many axes.
-const maxSweeps, maxPairedAxes, quickSteps = 3, 5, 30_000
+const maxSweeps, maxPairedAxes, quickSteps = 3, 5, 3_000
 
 // sweep makes the opening moves, and then each of the others in turn until none gains. It reports whether any did.
 func (pr *problem) sweep(opening, moves []move) (changed bool, err error) {

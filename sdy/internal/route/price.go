@@ -11,17 +11,27 @@ import (
 	"github.com/shardwright/shardwright/sdy/local"
 )
 
+// A rate is a cost that is fixed, plus perByte for each byte of a tensor whose sizes divide.
+type rate struct{ fixed, perByte cost.Cost }
+
+// add adds the rate of a step on tiles that are one of so many shards.
+func (r *rate) add(step rate, shards int64) {
+	r.fixed, r.perByte = r.fixed.Plus(step.fixed, 1), r.perByte.Plus(step.perByte, 1/float64(shards))
+}
+
+// share is the part of a tensor that each device receives on the way. It is rounded, so that equal ones compare so.
+func (r *rate) share() float32 { return float32(r.perByte.Bytes) }
+
 // Estimate is the cost of the route for a tensor of so many bytes, padding aside.
 func (r *Route) Estimate(bytes float64) cost.Cost { return r.fixed.Plus(r.perByte, bytes) }
 
 // Cost is that of taking a tensor of type t from one layout to another.
 func (r *Router) Cost(t *ir.TensorType, from, to *layout.Layout) (c cost.Cost) {
-	route := r.Route(t, from, to)
 	if from.Divides(t) && to.Divides(t) && t.NumElements() != 0 {
-		return route.Estimate(float64(cost.TileBytes(t, nil)))
+		return r.route(t, from, to, false).Estimate(float64(cost.TileBytes(t, nil)))
 	}
-	for _, s := range route.Steps {
-		k := stepKey{t, s.From, s.To, s.Kind}
+	for _, s := range r.Route(t, from, to).Steps {
+		k := paddedStep{t, s.From, s.To, s.Kind}
 		step, ok := r.padded[k]
 		if !ok {
 			step = r.model.Transfers(r.Transfers(t, s)...)
@@ -32,57 +42,65 @@ func (r *Router) Cost(t *ir.TensorType, from, to *layout.Layout) (c cost.Cost) {
 	return c
 }
 
-// rate splits the cost of a step into what is fixed and what grows with the tensor.
-func (r *Router) rate(s Step, model *cost.Model) (fixed, perByte cost.Cost) {
-	const large = 1 << 50
-	t, ok := r.collective(s)
+// A stepKind is all that the rate of a step depends on.
+type stepKind struct {
+	mesh        *sdy.Mesh
+	along       set
+	kind        Kind
+	severalDims bool
+}
+
+func (r *Router) rateIn(b *basis, k stepKind) rate {
+	known, ok := b.rates[k]
 	if !ok {
-		return fixed, perByte
+		known = r.rateOf(r.collective(k.kind, k.mesh, b.spellSet(k.along), k.severalDims))
+		b.rates[k] = known
 	}
-	fixed, t.Bytes = model.Transfers(t), large
-	shards := t.Mesh.Size(s.From.SplitAxes())
-	return fixed, perByte.Plus(model.Transfers(t).Plus(fixed, -1), 1/(large*float64(shards)))
+	return known
 }
 
-// share is the part of a tensor that each device receives on the way. It is rounded, so that equal ones compare so.
-func (r *Router) share(steps []Step) (sum float32) {
-	var exact float64
-	for _, s := range steps {
-		_, perByte := r.rate(s, &cost.Model{})
-		exact += perByte.Bytes
+// rateOf splits the cost of a transfer, if it takes place, into what is fixed and what grows with a tile.
+func (r *Router) rateOf(t cost.Transfer, takesPlace bool) (of rate) {
+	const large = 1 << 50
+	if takesPlace {
+		of.fixed, t.Bytes = r.model.Transfers(t), large
+		of.perByte = of.perByte.Plus(r.model.Transfers(t).Plus(of.fixed, -1), 1.0/large)
 	}
-	return float32(exact)
+	return of
 }
 
-// collective returns the kind and the devices of the transfer that a step takes, if any.
-func (r *Router) collective(s Step) (cost.Transfer, bool) {
-	t := cost.Transfer{Mesh: layout.MeshOf(s.From, s.To), Axes: slices.Concat(s.PerDim...)}
-	switch s.Kind {
+// collectiveOf returns the kind and the devices of the transfer that a step takes, if any.
+func (r *Router) collectiveOf(s Step) (cost.Transfer, bool) {
+	mesh, axes := layout.MeshOf(s.From, s.To), slices.Concat(slices.Concat(s.PerDim...), s.Axes, s.Move.Axes)
+	if s.Kind == Permute {
+		axes = mesh.Union(s.From.SplitAxes(), s.To.SplitAxes())
+	} else if s.Kind == ChangeDevice && s.From.Single() {
+		mesh = r.layouts.EveryDevice()
+		axes = mesh.Complement(nil)
+	}
+	return r.collective(s.Kind, mesh, axes, !slices.ContainsFunc(s.PerDim, func(own []sdy.Axis) bool { return len(own) == len(axes) }))
+}
+
+func (r *Router) collective(kind Kind, mesh *sdy.Mesh, axes []sdy.Axis, severalDims bool) (cost.Transfer, bool) {
+	t := cost.Transfer{Mesh: mesh, Axes: axes}
+	switch kind {
 	case AllGather:
 		t.Kind = cost.AllGather
 	case ReduceScatter:
-		if t.Kind = cost.ReduceScatter; r.opts.NoCombinedReduceScatter && len(slices.DeleteFunc(slices.Clone(s.PerDim), isEmpty)) > 1 {
+		if t.Kind = cost.ReduceScatter; r.opts.NoCombinedReduceScatter && severalDims {
 			t.Kind = cost.AllReduce
 		}
-	case AllReduce:
-		t.Kind, t.Axes = cost.AllReduce, s.Axes
+	case AllReduce, ChangeDevice:
+		t.Kind = cost.AllReduce
 	case AllToAll:
-		t.Kind, t.Axes = cost.AllToAll, s.Move.Axes
+		t.Kind = cost.AllToAll
 	case Permute:
-		t.Kind, t.Axes = cost.CollectivePermute, t.Mesh.Union(s.From.SplitAxes(), s.To.SplitAxes())
-	case ChangeDevice:
-		if !s.From.Single() {
-			return t, false
-		}
-		t.Kind, t.Mesh = cost.AllReduce, r.layouts.EveryDevice()
-		t.Axes = t.Mesh.Complement(nil)
+		t.Kind = cost.CollectivePermute
 	default:
 		return t, false
 	}
-	return t, len(t.Axes) > 0
+	return t, len(axes) > 0
 }
-
-func isEmpty(axes []sdy.Axis) bool { return len(axes) == 0 }
 
 // Common is the shape on which a collective runs: that of the side with more padding in each dimension.
 func Common(from, to []int64) []int64 {
@@ -104,7 +122,7 @@ func (r *Router) Transfers(t *ir.TensorType, s Step) []cost.Transfer {
 	common := Common(from, to)
 	list := halo.Recut(s.From, t, from, common).Transfers(s.From.Tile(from), t.Elem(), mesh)
 	tile := s.From.Tile(common)
-	switch main, ok := r.collective(s); {
+	switch main, ok := r.collectiveOf(s); {
 	case !ok:
 	case s.Kind == AllGather && (r.opts.PerDimAllGather || !t.Static()):
 		for d, axes := range slices.Backward(s.PerDim) {

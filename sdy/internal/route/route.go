@@ -19,8 +19,7 @@ import (
 // A Route is a list of steps. It does not depend on the tensor's sizes.
 type Route struct {
 	Steps []Step
-	// The cost is fixed, plus perByte for each byte of the whole tensor, if its sizes divide.
-	fixed, perByte cost.Cost
+	rate
 }
 
 // A Kind is the sdy op of a step.
@@ -57,68 +56,87 @@ type Router struct {
 	layouts *layout.Table
 	model   *cost.Model
 	opts    Options
-	routes  map[key]*Route
+	routes  map[pair]*Route // of those that were only priced, without their steps
+	spare   []Route
 	// padded has the costs of steps on tensors that do not divide, which take long to work out.
-	padded map[stepKey]cost.Cost
-	work   int
+	padded map[paddedStep]cost.Cost
+
+	bases      map[*sdy.Mesh][]*basis
+	placements []placement // by layout ID
+	walk       walk
 }
 
-type stepKey struct {
+type paddedStep struct {
 	t        *ir.TensorType
 	from, to *layout.Layout
 	kind     Kind
 }
 
-type key struct {
-	from, to *layout.Layout
-	dynamic  bool
-}
+// A pair has the IDs of two layouts, and whether the tensor has a dynamic size.
+type pair uint64
 
 // New returns a router that prices with model.
 func New(layouts *layout.Table, model *cost.Model, opts Options) *Router {
-	return &Router{layouts: layouts, model: model, opts: opts, routes: map[key]*Route{}, padded: map[stepKey]cost.Cost{}}
+	r := &Router{layouts: layouts, model: model, opts: opts, routes: map[pair]*Route{}, padded: map[paddedStep]cost.Cost{}, bases: map[*sdy.Mesh][]*basis{}}
+	r.walk.router = r
+	return r
 }
 
-// Work counts the steps of the routes that r has built.
-func (r *Router) Work() int { return r.work }
+// Work counts the routes that r has priced.
+func (r *Router) Work() int { return len(r.routes) }
 
 // Route returns the way of a tensor of type t from one layout to another.
 func (r *Router) Route(t *ir.TensorType, from, to *layout.Layout) *Route {
-	k := key{from, to, !t.Static()}
+	return r.route(t, from, to, true)
+}
+
+// route may leave out the steps, unless spelled is set.
+func (r *Router) route(t *ir.TensorType, from, to *layout.Layout, spelled bool) *Route {
+	k := pair(from.ID())<<32 | pair(to.ID())<<1
+	if !t.Static() {
+		k |= 1
+	}
 	route := r.routes[k]
 	if route == nil {
-		route = &Route{Steps: r.steps(t, from, to)}
-		for _, s := range route.Steps {
-			fixed, perByte := r.rate(s, r.model)
-			route.fixed, route.perByte = route.fixed.Plus(fixed, 1), route.perByte.Plus(perByte, 1)
+		if len(r.spare) == 0 {
+			r.spare = make([]Route, 64)
 		}
-		r.routes[k], r.work = route, r.work+len(route.Steps)
+		route, r.spare = &r.spare[0], r.spare[1:]
+		*route, r.routes[k] = r.build(t, from, to, spelled), route
+	} else if spelled && route.Steps == nil {
+		*route = r.build(t, from, to, true)
 	}
 	return route
 }
 
-func (r *Router) steps(t *ir.TensorType, from, to *layout.Layout) []Step {
-	via := func(middle *layout.Layout) []Step {
-		return slices.Concat(r.Route(t, from, middle).Steps, r.Route(t, middle, to).Steps)
+func (r *Router) build(t *ir.TensorType, from, to *layout.Layout, spelled bool) Route {
+	via := func(middle *layout.Layout) Route {
+		first, second := r.route(t, from, middle, spelled), r.route(t, middle, to, spelled)
+		whole := Route{rate: first.rate}
+		if whole.add(second.rate, 1); spelled {
+			whole.Steps = slices.Concat(first.Steps, second.Steps)
+		}
+		return whole
 	}
 	both := from != nil && to != nil
 	otherMesh := both && from.Mesh() != to.Mesh()
 	switch {
 	case from == to:
-		return nil
+		return Route{}
 	case from.Bits() && len(to.Partial()) > 0:
 		return via(to.Complete())
 	case from.Bits():
-		return r.Route(t, r.layouts.WithBits(from, false), to).Steps
+		return *r.route(t, r.layouts.WithBits(from, false), to, spelled)
 	case both && !t.Static(), // only gathering, reducing and slicing take dynamic sizes
 		otherMesh && (from.Single() || to.Single() || !slices.Equal(from.Mesh().Axes(), to.Mesh().Axes())):
 		return via(nil)
 	case from.Single() || to.Single():
-		return []Step{{Kind: ChangeDevice, From: from, To: to}}
+		s := Step{Kind: ChangeDevice, From: from, To: to}
+		return Route{[]Step{s}, r.rateOf(r.collectiveOf(s))}
 	case len(to.Partial()) > 0 && (otherMesh || len(from.Partial()) > 0 && from.Reduction() != to.Reduction()):
 		return via(to.Complete())
 	}
-	w, ok := newWalk(r.layouts, t.Rank(), from, to)
+	a, b, ok := r.placeBoth(from, to, t.Rank())
 	if !ok {
 		// Sub-axes that cut one axis in two ways have only what they start with in common.
 		common := from.Dims(t.Rank())
@@ -127,17 +145,24 @@ func (r *Router) steps(t *ir.TensorType, from, to *layout.Layout) []Step {
 		}
 		return via(r.layouts.Make(from.Mesh(), common, nil, sdy.Sum))
 	}
-	other := *w // a walk replaces its lists of atoms, and never writes into one
-	other.dims = slices.Clone(w.dims)
+	w := &r.walk
+	follow := func(way func(*walk), spells bool) (Route, int) {
+		w.start(from, to, a, b, t.Rank(), spells)
+		way(w)
+		return w.Route, w.length
+	}
+	way := (*walk).direct
+	best, length := follow(way, false)
 	// One step cannot be bettered, and a permutation could mix up the devices whose partial values belong together.
-	if w.direct(); len(w.Steps) == 1 || len(to.Partial()) > 0 {
-		return w.Steps
+	if length > 1 && len(to.Partial()) == 0 {
+		if other, n := follow((*walk).byCounts, false); cmp.Or(cmp.Compare(other.share(), best.share()), cmp.Compare(n, length)) < 0 {
+			way, best = (*walk).byCounts, other
+		}
 	}
-	other.byCounts()
-	if cmp.Or(cmp.Compare(r.share(other.Steps), r.share(w.Steps)), cmp.Compare(len(other.Steps), len(w.Steps))) < 0 {
-		return other.Steps
+	if spelled {
+		best, _ = follow(way, true)
 	}
-	return w.Steps
+	return best
 }
 
 // String returns the name of the step's op, such as all_gather.

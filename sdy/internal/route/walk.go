@@ -7,136 +7,130 @@ import (
 	"github.com/shardwright/shardwright/sdy/layout"
 )
 
-// A walk builds a route. It works on atoms: sub-axes of prime size, any two of
-// which are equal or disjoint.
+// A walk follows one route, and adds up its rate. Most routes are only priced, so it spells their steps only if asked to.
 type walk struct {
+	*basis
+	router *Router
 	Route
-	ls *layout.Table
-	at *layout.Layout
+	length int
+	spells bool
+	at     *layout.Layout // kept up only if it spells
 
 	mesh, goalMesh       *sdy.Mesh
-	dims, goal           [][]sdy.Axis
-	partial, goalPartial []sdy.Axis
+	dims, goal           []list
+	split, goalSplit     set // the atoms of all dimensions, as of the last step
+	partial, goalPartial set
 	by                   sdy.Reduction
+
+	changed, added []list // scratch, by dimension
 }
 
-func newWalk(ls *layout.Table, rank int, from, to *layout.Layout) (*walk, bool) {
-	w := &walk{ls: ls, at: from, mesh: layout.MeshOf(from, to), goalMesh: layout.MeshOf(to, from), by: from.Reduction()}
-	if len(from.Partial()) == 0 {
+// start sets w up, in the storage that it has, to go from one layout to another.
+func (w *walk) start(from, to *layout.Layout, a, b placement, rank int, spells bool) {
+	filled := func(room, lists []list) []list {
+		room = slices.Grow(room[:0], rank)[:rank]
+		clear(room[copy(room, lists):])
+		return room
+	}
+	w.basis, w.Route, w.length, w.spells, w.at = a.basis, Route{}, 0, spells, from
+	w.mesh, w.goalMesh = layout.MeshOf(from, to), layout.MeshOf(to, from)
+	w.dims, w.goal, w.changed, w.added = filled(w.dims, a.dims), filled(w.goal, b.dims), filled(w.changed, nil), filled(w.added, nil)
+	w.split, w.goalSplit, w.partial, w.goalPartial = unionOf(a.dims), unionOf(b.dims), a.partial, b.partial
+	if w.by = from.Reduction(); a.partial == 0 {
 		w.by = to.Reduction()
 	}
-	lists, ok := w.mesh.Refine(slices.Concat(from.Dims(rank), to.Dims(rank), [][]sdy.Axis{from.Partial(), to.Partial()})...)
-	if !ok {
-		return nil, false
-	}
-	for i, axes := range lists {
-		lists[i] = nil
-		for _, a := range axes {
-			lists[i] = appendPrimeParts(lists[i], w.mesh, a)
-		}
-	}
-	w.dims, w.goal, w.partial, w.goalPartial = lists[:rank], lists[rank:2*rank], lists[2*rank], lists[2*rank+1]
-	return w, true
 }
 
-func appendPrimeParts(parts []sdy.Axis, mesh *sdy.Mesh, a sdy.Axis) []sdy.Axis {
-	for p := int64(2); p*p <= mesh.AxisSize(a); {
-		if mesh.AxisSize(a)%p != 0 {
-			p++
-			continue
-		}
-		var major sdy.Axis
-		major, a = mesh.Split(a, p)
-		parts = append(parts, major)
+// take records a step along some atoms, which the walk's lists already reflect. perDim may be nil.
+func (w *walk) take(kind Kind, along set, perDim []list) {
+	k := stepKind{mesh: w.mesh, along: along, kind: kind}
+	if kind == ReduceScatter {
+		k.severalDims = !slices.ContainsFunc(perDim, func(l list) bool { return l.set == along })
+	} else if kind == Permute {
+		w.mesh = w.goalMesh
 	}
-	return append(parts, a)
-}
-
-// take records a step that the walk's state already reflects.
-func (w *walk) take(s Step) {
-	for d, axes := range s.PerDim {
-		s.PerDim[d] = w.mesh.Merge(axes)
+	w.rate.add(w.router.rateIn(w.basis, k), w.size(w.split))
+	w.split, w.length = unionOf(w.dims), w.length+1
+	if !w.spells {
+		return
 	}
-	s.Axes, s.Move.Axes = w.mesh.Union(s.Axes), w.mesh.Merge(s.Move.Axes)
-	s.From, s.To = w.at, w.ls.Make(w.mesh, w.dims, w.partial, w.by)
+	s := Step{Kind: kind, From: w.at, To: w.router.layouts.Make(w.mesh, w.spellEach(w.dims), w.spellSet(w.partial), w.by)}
+	if perDim != nil {
+		s.PerDim = w.spellEach(perDim)
+	} else if kind == AllReduce || kind == ReplicatedToUnreduced {
+		s.Axes = w.spellSet(along)
+	}
 	w.at, w.Steps = s.To, append(w.Steps, s)
 }
 
-// split adds minor atoms to dimensions: free ones by slicing, and partial ones
-// by a reduction that scatters. It reports whether there were any.
-func (w *walk) split(added [][]sdy.Axis) bool {
-	before := len(w.Steps)
-	for reduces := false; slices.ContainsFunc(added, nonEmpty); reduces = !reduces {
-		run := make([][]sdy.Axis, len(added))
-		for d, atoms := range added {
-			n := 0
-			for n < len(atoms) && slices.Contains(w.partial, atoms[n]) == reduces {
+// add gives the dimensions the minor atoms of w.added, which it empties: free ones by slicing,
+// and partial ones by a reduction that scatters. It reports whether there were any.
+func (w *walk) add() bool {
+	before := w.length
+	for reduces := false; unionOf(w.added) != 0; reduces = !reduces {
+		for d := range w.added {
+			atoms, n := w.added[d].atoms(), 0
+			for n < len(atoms) && w.partial.has(atoms[n]) == reduces {
 				n++
 			}
-			run[d], added[d] = atoms[:n], atoms[n:]
-			w.dims[d] = slices.Concat(w.dims[d], run[d])
+			w.dims[d].push(atoms[:n]...)
+			rest := w.added[d].cut(n)
+			w.changed[d], w.added[d] = w.added[d], rest
 		}
-		switch all := slices.Concat(run...); {
-		case len(all) == 0:
+		switch all := unionOf(w.changed); {
+		case all == 0:
 		case reduces:
-			w.partial = without(w.partial, all)
-			w.take(Step{Kind: ReduceScatter, PerDim: run})
+			w.partial &^= all
+			w.take(ReduceScatter, all, w.changed)
 		default:
-			w.take(Step{Kind: AllSlice, PerDim: run})
+			w.take(AllSlice, all, w.changed)
 		}
 	}
-	return len(w.Steps) > before
+	return w.length > before
 }
 
 // reduce combines the partial values that the goal does not keep.
 func (w *walk) reduce() {
-	if atoms := without(w.partial, w.goalPartial); len(atoms) > 0 {
-		w.partial = without(w.partial, atoms)
-		w.take(Step{Kind: AllReduce, Axes: atoms})
+	if atoms := w.partial &^ w.goalPartial; atoms != 0 {
+		w.partial &^= atoms
+		w.take(AllReduce, atoms, nil)
 	}
 }
 
 // move takes the n minor atoms of one dimension to another.
 func (w *walk) move(src, dst, n int) {
-	keep := len(w.dims[src]) - n
-	atoms := w.dims[src][keep:]
-	w.dims[src], w.dims[dst] = w.dims[src][:keep], slices.Concat(w.dims[dst], atoms)
-	w.take(Step{Kind: AllToAll, Move: sdy.Move{Axes: atoms, Src: int64(src), Dst: int64(dst)}})
+	moved := w.dims[src].cut(w.dims[src].len() - n)
+	w.dims[dst].push(moved.atoms()...)
+	if w.take(AllToAll, moved.set, nil); w.spells {
+		w.Steps[len(w.Steps)-1].Move = sdy.Move{Axes: w.spell(moved), Src: int64(src), Dst: int64(dst)}
+	}
 }
 
 // gather cuts each dimension to keep(d) atoms, and reports whether that changed any.
 func (w *walk) gather(keep func(d int) int) bool {
-	lost := make([][]sdy.Axis, len(w.dims))
-	for d, atoms := range w.dims {
-		n := keep(d)
-		w.dims[d], lost[d] = atoms[:n], atoms[n:]
+	for d := range w.dims {
+		w.changed[d] = w.dims[d].cut(keep(d))
 	}
-	switch all := slices.Concat(lost...); {
-	case len(all) == 0:
+	switch all := unionOf(w.changed); {
+	case all == 0:
 		return false
-	case len(without(all, w.goalPartial)) == 0 && w.by == sdy.Sum:
-		w.partial = slices.Concat(w.partial, all)
-		w.take(Step{Kind: ShardedToUnreduced, PerDim: lost})
+	case all&^w.goalPartial == 0 && w.by == sdy.Sum:
+		w.partial |= all
+		w.take(ShardedToUnreduced, all, w.changed)
 	default:
-		w.take(Step{Kind: AllGather, PerDim: lost})
+		w.take(AllGather, all, w.changed)
 	}
 	return true
 }
 
 // permute moves whole tiles so that the dimensions have the given atoms, on the goal's mesh.
-func (w *walk) permute(dims [][]sdy.Axis) {
-	if w.mesh == w.goalMesh && slices.EqualFunc(dims, w.dims, slices.Equal) {
+func (w *walk) permute(dims []list) {
+	if w.mesh == w.goalMesh && slices.Equal(dims, w.dims) {
 		return
 	}
-	w.dims, w.mesh = dims, w.goalMesh
-	if w.at != nil {
-		w.take(Step{Kind: Permute})
+	if copy(w.dims, dims); w.split|w.partial == 0 {
+		w.mesh = w.goalMesh
+	} else {
+		w.take(Permute, w.split|unionOf(dims), nil)
 	}
-}
-
-func nonEmpty(axes []sdy.Axis) bool { return len(axes) > 0 }
-
-// without returns a new list of the atoms that are not in removed.
-func without(atoms, removed []sdy.Axis) []sdy.Axis {
-	return slices.DeleteFunc(slices.Clone(atoms), func(a sdy.Axis) bool { return slices.Contains(removed, a) })
 }
