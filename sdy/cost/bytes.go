@@ -2,6 +2,7 @@ package cost
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/quant"
@@ -21,10 +22,11 @@ func Bytes(shape []int64, elem ir.Type) int64 {
 		case size == 0:
 			return 0
 		case size < 0:
-		case n > math.MaxInt64/size:
-			n = math.MaxInt64
 		default:
-			n *= size
+			high, low := bits.Mul64(uint64(n), uint64(size))
+			if n = int64(low); high != 0 || n < 0 {
+				n = math.MaxInt64
+			}
 		}
 	}
 	return n
@@ -36,13 +38,7 @@ func TileBytes(t ir.Type, l *layout.Layout) int64 {
 	switch t := t.(type) {
 	case *ir.TensorType:
 		var room [8]int64
-		tile := append(room[:0], BoundedShape(t)...)
-		for d, size := range tile {
-			if n := l.Shards(d); n > 1 {
-				tile[d] = (size + n - 1) / n
-			}
-		}
-		return Bytes(tile, t.Elem())
+		return Bytes(l.AppendTile(room[:0], BoundedShape(t)), t.Elem())
 	case *ir.TupleType:
 		var n int64
 		for _, elem := range t.Elems() {

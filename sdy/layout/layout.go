@@ -138,11 +138,16 @@ func (l *Layout) String() string {
 
 // Tile is the shape that each device holds of a tensor, padding included.
 func (l *Layout) Tile(shape []int64) []int64 {
-	tile := slices.Clone(shape)
-	for d, size := range tile {
-		if size != ir.Dynamic {
-			tile[d] = (size + l.Shards(d) - 1) / l.Shards(d)
+	return l.AppendTile(make([]int64, 0, len(shape)), shape)
+}
+
+// AppendTile appends the sizes of [Layout.Tile].
+func (l *Layout) AppendTile(tile, shape []int64) []int64 {
+	for d, size := range shape {
+		if n := l.Shards(d); n > 1 && size != ir.Dynamic {
+			size = (size + n - 1) / n
 		}
+		tile = append(tile, size)
 	}
 	return tile
 }

@@ -1,10 +1,10 @@
 package layout
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
 )
 
@@ -13,14 +13,15 @@ import (
 type Table struct {
 	root       ir.Op
 	bySharding map[*sdy.Sharding]*Layout
-	byContent  map[string]*Layout
+	byContent  memo.Map[*Layout]
+	count      int
 	refs       map[*sdy.Mesh]sdy.MeshRef // one name for each mesh
-	key        []byte                    // scratch
+	key        []int32                   // scratch
 }
 
 // NewTable returns a table for the ops in root, which is a module.
 func NewTable(root ir.Op) *Table {
-	return &Table{root: root, bySharding: map[*sdy.Sharding]*Layout{}, byContent: map[string]*Layout{}, refs: map[*sdy.Mesh]sdy.MeshRef{}}
+	return &Table{root: root, bySharding: map[*sdy.Sharding]*Layout{}, refs: map[*sdy.Mesh]sdy.MeshRef{}}
 }
 
 // Of returns the layout of s, which must verify and may be nil.
@@ -77,35 +78,34 @@ func (t *Table) intern(mesh *sdy.Mesh, dims [][]sdy.Axis, partial []sdy.Axis, by
 			return nil
 		}
 	}
-	if l := t.byContent[string(t.keyOf(mesh, dims, partial, by, bits))]; l != nil {
-		return l
+	spelled, _ := t.byContent.At(t.keyOf(mesh, dims, partial, by, bits))
+	if *spelled != nil {
+		return *spelled
 	}
-	spelling := string(t.key)
-	l := &Layout{table: t, mesh: mesh, partial: mesh.Union(partial), by: by, bits: bits}
-	for _, axes := range dims {
-		l.dims, l.shards = append(l.dims, mesh.Merge(axes)), append(l.shards, mesh.Size(axes))
+	l := &Layout{table: t, id: t.count + 1, mesh: mesh, dims: make([][]sdy.Axis, len(dims)), shards: make([]int64, len(dims)), partial: mesh.Union(partial), by: by, bits: bits}
+	for d, axes := range dims {
+		l.dims[d], l.shards[d] = mesh.Merge(axes), mesh.Size(axes)
 	}
-	key := string(t.keyOf(mesh, l.dims, l.partial, by, bits))
-	if same := t.byContent[key]; same != nil {
-		l = same
-	} else {
-		l.id, t.byContent[key] = len(t.byContent)+1, l
+	if !slices.Equal(l.partial, partial) || !slices.EqualFunc(l.dims, dims, slices.Equal) {
+		l = t.intern(mesh, l.dims, l.partial, by, bits)
+		spelled, _ = t.byContent.At(t.keyOf(mesh, dims, partial, by, bits))
 	}
-	t.byContent[spelling] = l
+	*spelled, t.count = l, max(t.count, l.id)
 	return l
 }
 
-func (t *Table) keyOf(mesh *sdy.Mesh, dims [][]sdy.Axis, partial []sdy.Axis, by sdy.Reduction, bits bool) []byte {
-	key := append(binary.AppendUvarint(t.key[:0], uint64(mesh.ID())), byte(by), 0)
+func (t *Table) keyOf(mesh *sdy.Mesh, dims [][]sdy.Axis, partial []sdy.Axis, by sdy.Reduction, bits bool) []int32 {
+	key := append(t.key[:0], int32(mesh.ID()), int32(by)<<1)
 	if bits {
-		key[len(key)-1] = 1
+		key[1]++
 	}
 	list := func(axes []sdy.Axis) {
-		key = binary.AppendUvarint(key, uint64(len(axes)))
 		for _, a := range axes {
-			key = binary.AppendUvarint(key, uint64(mesh.AxisIndex(a.Name)))
-			key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(a.PreSize)), uint64(a.Size))
+			if key = append(key, int32(mesh.AxisIndex(a.Name))); a.IsSub() {
+				key = append(key, -1-int32(a.PreSize), int32(a.Size))
+			}
 		}
+		key = append(key, -1)
 	}
 	list(partial)
 	for _, axes := range dims {

@@ -4,7 +4,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -14,7 +13,7 @@ type slot int32
 
 // A node is an op, or a data-flow edge, that carries axes between slots.
 type node struct {
-	rule  *rule.Rule
+	rule  *form
 	op    ir.Op
 	first int32 // where its slots start in the list of all nodes' slots
 	class class
@@ -39,7 +38,7 @@ func newNodeList(room graphSize) nodeList {
 	return nodeList{make([]node, 0, room.nodes), make([]slot, 0, room.slotRefs)}
 }
 
-func (n *nodeList) add(r *rule.Rule, op ir.Op, c class, slots ...slot) {
+func (n *nodeList) add(r *form, op ir.Op, c class, slots ...slot) {
 	if r != nil && r.NumFactors() > 0 {
 		n.nodes = append(n.nodes, node{r, op, int32(len(n.slots)), c})
 		n.slots = append(n.slots, slots...)
@@ -244,20 +243,6 @@ func (s *scanner) compute(op ir.Op, kind opKind) {
 // isForked reports whether v has uses that may want different shardings of it.
 func isForked(v ir.Value) bool { return !v.HasOneUse() && !isScalar(v) }
 
-// ruleOf lets a rule that the user wrote steer propagation through any op.
-func (s *scanner) ruleOf(op ir.Op) *rule.Rule {
-	written := sdy.ShardingRuleOf(op)
-	if written == nil {
-		return s.rules.Of(op)
-	}
-	r, ok := s.written[written]
-	if !ok {
-		r, _ = rule.New(written.Spec()) // the verifier has checked more than New does
-		s.written[written] = r
-	}
-	return r
-}
-
 // edge ties target to the values that it is a copy of.
 func (s *scanner) edge(op ir.Op, target slot, sources ...ir.Value) {
 	slots := s.scratch[:0]
@@ -289,33 +274,4 @@ func (s *scanner) leaveManual(op sdy.ManualComputationOp) {
 		s.boundaries = append(s.boundaries, t)
 		s.edge(op.Op, t.inside, op.Body().Entry().Last().Operand(i))
 	}
-}
-
-type identityKey struct {
-	t       ir.Type
-	sources int
-}
-
-// identity returns the rule that ties some values of type t to one more, or nil if
-// t is no static tensor.
-func (p *program) identity(t ir.Type, sources int) *rule.Rule {
-	tensor, ok := t.(*ir.TensorType)
-	if !ok || tensor.Rank() == 0 || !tensor.Static() {
-		return nil
-	}
-	r := p.identities[identityKey{t, sources}]
-	if r == nil {
-		var spec sdy.RuleSpec
-		var dims [][]int
-		for d, size := range tensor.Shape() {
-			spec.Factors, dims = append(spec.Factors, sdy.Factor{Size: size}), append(dims, []int{d})
-		}
-		for range sources {
-			spec.Operands = append(spec.Operands, dims)
-		}
-		spec.Results = [][][]int{dims}
-		r, _ = rule.New(spec) // well formed by construction
-		p.identities[identityKey{t, sources}] = r
-	}
-	return r
 }

@@ -27,8 +27,7 @@ type program struct {
 	numGroups  int
 	groupOf    map[ir.Value]int
 	referenced map[string]bool // the functions that something other than a call names
-	identities map[identityKey]*rule.Rule
-	written    map[*sdy.OpShardingRule]*rule.Rule
+	forms      forms
 }
 
 // An override is the sharding that a value starts from, in place of what is written.
@@ -62,7 +61,6 @@ func prepare(m *ir.Module, opts Options, at *ir.Op) (*program, error) {
 	p := &program{
 		m: m, opts: opts, at: at, ops: &opKinds{}, rules: rule.NewTable(opts.Rules),
 		estimates: map[ir.Op]graphSize{}, groupOf: map[ir.Value]int{}, referenced: map[string]bool{},
-		identities: map[identityKey]*rule.Rule{}, written: map[*sdy.OpShardingRule]*rule.Rule{},
 	}
 	for op := range m.Body().Ops() {
 		if op.Is(ir.SymbolTable) {

@@ -27,7 +27,7 @@ type solver struct {
 const plainSweeps = 3
 
 func (g *graph) solve(ctx context.Context) error {
-	g.stepper = newStepper(g.m)
+	g.stepper = stepper{module: g.m}
 	g.settled, g.queued, g.current = make([]mode, len(g.nodes)), make([]bool, len(g.nodes)), -1
 	if g.opts.Provenance != nil {
 		g.trace = newTrace(g)

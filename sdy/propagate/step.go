@@ -2,21 +2,21 @@ package propagate
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
-// A stepper carries axes through one node. A step depends only on the rule, the
+// A stepper carries axes through one node. A step depends only on the form of the rule, the
 // mode and the shardings, all of them interned, so like ops share the work.
 type stepper struct {
 	module *ir.Module
 	meshes table[*sdy.Mesh] // by sharding
-	known  map[stepKey][]*sdy.Sharding
-	wide   map[string]int32 // numbers the lists of shardings that do not fit a key
+	known  memo.Map[[]*sdy.Sharding]
+	key    []int32 // scratch
 
 	// What follows describes the step being worked out.
 	rule       *rule.Rule
@@ -24,16 +24,6 @@ type stepper struct {
 	mesh       *sdy.Mesh
 	before     []*sdy.Sharding // by tensor
 	projection rule.Projection
-}
-
-type stepKey struct {
-	rule      *rule.Rule
-	mode      int32
-	shardings [3]int32
-}
-
-func newStepper(m *ir.Module) stepper {
-	return stepper{module: m, known: map[stepKey][]*sdy.Sharding{}, wide: map[string]int32{}}
 }
 
 func (st *stepper) meshOf(s *sdy.Sharding) *sdy.Mesh {
@@ -54,35 +44,24 @@ func idOf(s *sdy.Sharding) int32 {
 
 // step returns the new sharding of each of a node's slots, with nil for those that
 // stay, or no list if all do.
-func (st *stepper) step(r *rule.Rule, m mode, slots []slot, shardings []*sdy.Sharding) []*sdy.Sharding {
-	key := stepKey{rule: r, mode: int32(m)}
-	if len(slots) <= len(key.shardings) {
-		for t, at := range slots {
-			key.shardings[t] = idOf(shardings[at])
-		}
-		if key.shardings == [len(key.shardings)]int32{} {
-			return nil
-		}
-	} else {
-		ids := make([]byte, 0, 64)
-		for _, at := range slots {
-			ids = binary.LittleEndian.AppendUint32(ids, uint32(idOf(shardings[at])))
-		}
-		if key.shardings[0] = st.wide[string(ids)]; key.shardings[0] == 0 {
-			key.shardings[0] = int32(len(st.wide)) + 1
-			st.wide[string(ids)] = key.shardings[0]
-		}
+func (st *stepper) step(f *form, m mode, slots []slot, shardings []*sdy.Sharding) []*sdy.Sharding {
+	key, given := append(st.key[:0], f.id, int32(m)), int32(0)
+	for _, at := range slots {
+		id := idOf(shardings[at])
+		key, given = append(key, id), given|id
 	}
-	after, ok := st.known[key]
-	if !ok {
-		st.rule, st.spec, st.before = r, r.Spec(), st.before[:0]
+	if st.key = key; given == 0 {
+		return nil
+	}
+	after, isNew := st.known.At(key)
+	if isNew {
+		st.rule, st.spec, st.before = f.Rule, f.Spec(), st.before[:0]
 		for _, at := range slots {
 			st.before = append(st.before, shardings[at])
 		}
-		after = st.workOut(m)
-		st.known[key] = after
+		*after = st.workOut(m)
 	}
-	return after
+	return *after
 }
 
 func (st *stepper) workOut(m mode) (after []*sdy.Sharding) {
@@ -160,7 +139,7 @@ func (st *stepper) offers(m mode) []offer {
 			if !sdy.HasPrefix(st.projection.Axes(t, f), o.axes) {
 				continue
 			}
-			if size := st.elements(t); size > o.size {
+			if size := elements(st.rule, t); size > o.size {
 				o.source, o.size = t, size
 			}
 		}
@@ -173,16 +152,6 @@ func (st *stepper) offers(m mode) []offer {
 		return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(b.shards, a.shards), cmp.Compare(a.source, b.source))
 	})
 	return offers
-}
-
-func (st *stepper) elements(t int) float64 {
-	size := 1.0
-	for _, factors := range st.rule.Dims(t) {
-		for _, f := range factors {
-			size *= float64(st.spec.Factors[f].Size)
-		}
-	}
-	return size
 }
 
 // agreed returns the longest list of axes for factor f that no tensor contradicts,

@@ -39,26 +39,40 @@ type builder struct {
 	misfit bool
 	// ignoresData exempts an op that reads only its operand's type from keepDroppedWhole.
 	ignoresData bool
+
+	// The lists of the rule, and of sites, are cut from these.
+	dims  [][]int
+	first []int
+	sites []site
 }
 
-// newBuilder returns nil unless every tensor has a static shape.
-func newBuilder(op ir.Op, types []ir.Type, operands int) *builder {
-	b := &builder{op: op, result: operands}
+// start empties b, and keeps its storage. It reports whether every tensor has a static shape.
+func (b *builder) start(op ir.Op, types []ir.Type, operands int) bool {
+	b.op, b.result, b.misfit, b.ignoresData, b.shapes, b.sites = op, operands, false, false, b.shapes[:0], b.sites[:0]
+	b.rule = Rule{factors: b.rule.factors[:0], spec: sdy.RuleSpec{Factors: b.rule.spec.Factors[:0]}, tensors: b.rule.tensors[:0]}
+	total := 0
 	for _, t := range types {
 		var shape []int64
 		switch t := t.(type) {
 		case *ir.TensorType:
 			if !t.Static() {
-				return nil
+				return false
 			}
 			shape = t.Shape()
 		case *ir.TupleType:
-			return nil
+			return false
 		}
-		b.shapes = append(b.shapes, shape)
-		b.rule.tensors = append(b.rule.tensors, make([][]int, len(shape)))
+		b.shapes, total = append(b.shapes, shape), total+len(shape)
 	}
-	return b
+	b.dims, b.first = slices.Grow(b.dims[:0], total), slices.Grow(b.first[:0], total)
+	for _, shape := range b.shapes {
+		start := len(b.dims)
+		for d := range shape {
+			b.dims = append(b.dims, b.first[start+d:start+d:start+d+1])
+		}
+		b.rule.tensors = append(b.rule.tensors, b.dims[start:])
+	}
+	return true
 }
 
 func (b *builder) rank(t int) int    { return len(b.shapes[t]) }
@@ -92,13 +106,13 @@ func (b *builder) tie(r role, sites ...site) {
 
 // across lists dimension d of the tensors from first up to end that have one.
 func (b *builder) across(first, end, d int) []site {
-	var sites []site
+	start := len(b.sites)
 	for t := first; t < end; t++ {
 		if d < b.rank(t) {
-			sites = append(sites, site{t, d})
+			b.sites = append(b.sites, site{t, d})
 		}
 	}
-	return sites
+	return slices.Clip(b.sites[start:])
 }
 
 // all lists dimension d of every tensor that has one.
@@ -138,7 +152,7 @@ func from(first int) func(int) bool { return func(d int) bool { return d >= firs
 func (b *builder) resized(d int) bool { return b.shapes[0][d] != b.shapes[b.result][d] }
 
 // finish gives each dimension that is left a factor of its own, which must be
-// whole, and returns the rule or nil.
+// whole, and returns the rule, which is in the storage of b, or nil.
 func (b *builder) finish() *Rule {
 	if b.misfit {
 		return nil
@@ -150,10 +164,10 @@ func (b *builder) finish() *Rule {
 			}
 		}
 	}
-	r := b.rule
+	r := &b.rule
 	r.splitSides(b.result)
 	if !b.ignoresData {
 		r.keepDroppedWhole()
 	}
-	return &r
+	return r
 }

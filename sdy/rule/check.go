@@ -35,6 +35,8 @@ type Proof struct {
 	Cut []int
 
 	err error
+	// partial is the layout in which the only result comes out, once a strategy has asked for it.
+	partial *layout.Layout
 }
 
 // Check reports whether each device can compute its tiles of op's results from
@@ -77,8 +79,18 @@ func (t *Table) Check(op ir.Op, operands, results []*sdy.Sharding) ([]Partial, e
 
 // Prove is [Table.Check] for an op with the signature s, and a layout for each of its tensors.
 func (s *Signature) Prove(op ir.Op, layouts []*layout.Layout) (*Proof, error) {
-	proof := remember(&s.proofs, layouts, func() *Proof { return (&checker{sig: s, op: op, layouts: slices.Clone(layouts)}).prove() })
-	return proof, proof.err
+	proof := s.proof(op, layouts)
+	if proof.err != nil {
+		return nil, (&checker{sig: s, op: op, layouts: slices.Clone(layouts)}).prove().err // in the words of this very op
+	}
+	return proof, nil
+}
+
+// proof may have been worked out for another op of the family.
+func (s *Signature) proof(op ir.Op, layouts []*layout.Layout) *Proof {
+	return s.proofs.of(layouts, s.table, &s.table.store.proofChains, func(layouts []*layout.Layout) *Proof {
+		return (&checker{sig: s, op: op, layouts: layouts}).prove()
+	})
 }
 
 // A checker numbers an op's tensors from its operands through its results.
@@ -114,7 +126,7 @@ func (c *checker) prove() *Proof {
 		return &Proof{err: err}
 	}
 	partials, err := c.partials()
-	return &Proof{partials, c.cuts, err}
+	return &Proof{Partials: partials, Cut: c.cuts, err: err}
 }
 
 // read finds the mesh, and the axes of each dimension.

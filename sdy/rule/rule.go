@@ -75,10 +75,13 @@ func (r *Rule) splitSides(operands int) {
 // keepDroppedWhole corrects each pass-through factor that reaches no result: what
 // lies on other devices along it cannot simply be left out.
 func (r *Rule) keepDroppedWhole() {
-	kept := make([]bool, len(r.factors))
+	var room [16]bool
+	kept := slices.Grow(room[:0], len(r.factors))[:len(r.factors)]
 	for _, dims := range r.spec.Results {
-		for _, f := range slices.Concat(dims...) {
-			kept[f] = true
+		for _, factors := range dims {
+			for _, f := range factors {
+				kept[f] = true
+			}
 		}
 	}
 	for f := range r.factors {

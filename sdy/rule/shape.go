@@ -49,7 +49,7 @@ func (b *builder) trailing(t int) []int64 {
 // broadcastTo adds the factors of the result, where dimension d of operand t is its dimension places[t][d].
 func (b *builder) broadcastTo(places [][]int64) {
 	for d, size := range b.shapes[b.result] {
-		sites := []site{{b.result, d}}
+		sites := append(make([]site, 0, 4), site{b.result, d})
 		for t, dims := range places {
 			switch s := (site{t, slices.Index(dims, int64(d))}); {
 			case s.dim < 0:

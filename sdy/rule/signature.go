@@ -1,11 +1,9 @@
 package rule
 
 import (
-	"math"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
 )
 
@@ -26,35 +24,15 @@ type Signature struct {
 	// OnHost says that the results lie in the host's memory.
 	OnHost bool
 
+	table      *Table
 	record     *Record
 	group      func(j job) *lowering // set for a [Group]
+	rule       Rule                  // what Rule points to
 	spaces     []*Rule
-	proofs     map[layoutsKey]*Proof
-	strategies map[layoutsKey]*Strategy
+	proofs     *answers[Proof] // its family's, or else its own
+	ownProofs  answers[Proof]
+	strategies answers[Strategy]
 }
-
-// A layoutsKey has the layouts of an op's tensors. Ops with more are few, and have no memo.
-type layoutsKey [8]*layout.Layout
-
-// remember returns what compute does, from a memo if it can.
-func remember[T any](memo *map[layoutsKey]*T, layouts []*layout.Layout, compute func() *T) *T {
-	var key layoutsKey
-	if copy(key[:], layouts) < len(layouts) {
-		return compute()
-	}
-	answer, ok := (*memo)[key]
-	if !ok {
-		if *memo == nil {
-			*memo = map[layoutsKey]*T{}
-		}
-		answer = compute()
-		(*memo)[key] = answer
-	}
-	return answer
-}
-
-// A narrowKey holds the key of most signatures without an allocation.
-type narrowKey [8]int32
 
 // Signature returns that of op, which must verify and have its global types.
 func (t *Table) Signature(op ir.Op) *Signature {
@@ -72,48 +50,50 @@ func (t *Table) Signature(op ir.Op) *Signature {
 	if op.NumRegions() > 0 {
 		key = appendRegions(key, op)
 	}
-	return t.signatureOf(key, func() *Signature {
-		s := &Signature{Rule: t.ruleOf(op, r), Types: append(op.OperandTypes(), op.ResultTypes()...), NumOperands: op.NumOperands(), Storage: r.storage, record: r}
-		s.Cheap, s.OnHost = s.Rule != nil && r.cheap != nil && r.cheap(op), r.onHost != nil && r.onHost(op)
-		return s
+	return t.signatureOf(key, func(s *Signature) *Rule {
+		s.Types, s.NumOperands, s.Storage, s.record = t.typesOf(op), op.NumOperands(), r.storage, r
+		rule := t.ruleOf(op, r, s.Types)
+		s.Cheap, s.OnHost = rule != nil && r.cheap != nil && r.cheap(op), r.onHost != nil && r.onHost(op)
+		return rule
 	})
 }
 
-func (t *Table) signatureOf(key []int32, build func() *Signature) *Signature {
-	var narrow narrowKey
-	var wide string
-	var s *Signature
-	if t.key = key; len(key) < len(narrow) {
-		narrow[copy(narrow[:], key)] = math.MinInt32
-		s = t.narrow[narrow]
-	} else {
-		var room [128]byte
-		spelled := appendInts(room[:0], key...)
-		if s = t.wide[string(spelled)]; s == nil {
-			wide = string(spelled)
-		}
+// typesOf lists the types of op's operands, and then of its results.
+func (t *Table) typesOf(op ir.Op) []ir.Type {
+	types := t.store.types.Make(op.NumOperands() + op.NumResults())[:0]
+	for i := range op.NumOperands() {
+		types = append(types, op.Operand(i).Type())
 	}
-	if s != nil && !t.NoMemo {
-		return s
+	for i := range op.NumResults() {
+		types = append(types, op.Result(i).Type())
 	}
-	fresh := build()
-	switch fresh.ID = len(t.narrow) + len(t.wide); {
-	case s != nil:
-		fresh.ID = s.ID
-	case wide != "":
-		t.wide[wide] = fresh
-	default:
-		t.narrow[narrow] = fresh
-	}
-	return fresh
+	return types
 }
+
+// signatureOf has describe fill in a new signature, and return its rule.
+func (t *Table) signatureOf(key []int32, describe func(*Signature) *Rule) *Signature {
+	t.key = key
+	known, _ := t.signatures.At(key)
+	if *known != nil && !t.NoMemo {
+		return *known
+	}
+	s := t.store.signatures.New()
+	s.table, s.ID = t, t.signatures.Len()-1
+	if *known != nil {
+		s.ID = (*known).ID
+	} else {
+		*known = s
+	}
+	t.adopt(s, describe(s), key)
+	return s
+}
+
+// firstTypeInKey is where the types start in what appendOp appends.
+const firstTypeInKey = 2
 
 // appendOp appends op's kind, properties and types. Those of results are negative, which ends the list.
 func appendOp(key []int32, op ir.Op) []int32 {
-	key = append(key, int32(op.Kind()), 0)
-	if props := op.Props(); props != nil {
-		key[len(key)-1] = int32(props.ID()) + 1
-	}
+	key = append(key, int32(op.Kind()), int32(op.Props().ID()))
 	for i := range op.NumOperands() {
 		key = append(key, int32(op.Operand(i).Type().ID())+1)
 	}

@@ -75,15 +75,14 @@ func (t *Table) newGroup(g *Group, key []int64, moved func(d int) bool, lower fu
 	for _, n := range key {
 		ids = append(ids, int32(n>>32), int32(n))
 	}
-	g.Signature = t.signatureOf(ids, func() *Signature {
-		s := &Signature{NumOperands: len(g.Operands), Storage: Viewed, record: &Record{storage: Viewed}, group: lower}
+	g.Signature = t.signatureOf(ids, func(s *Signature) *Rule {
+		s.NumOperands, s.Storage, s.record, s.group = len(g.Operands), Viewed, &Record{storage: Viewed}, lower
 		for _, v := range slices.Concat(g.Operands, g.Results) {
 			s.Types = append(s.Types, v.Type())
 		}
-		b := newBuilder(g.Ops[0], s.Types, s.NumOperands)
-		b.elementwiseBut(where(permuted(), moved))
-		s.Rule = t.intern(b.finish())
-		return s
+		t.builder.start(g.Ops[0], s.Types, s.NumOperands)
+		t.builder.elementwiseBut(where(permuted(), moved))
+		return t.builder.finish()
 	})
 	return g
 }

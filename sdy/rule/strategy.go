@@ -67,14 +67,14 @@ func (j job) prove() (*Proof, bool) {
 	if j.keepsTiles() {
 		return &Proof{}, true
 	}
-	proof, err := j.sig.Prove(j.op, j.all)
-	return proof, err == nil && j.paddable()
+	proof := j.sig.proof(j.op, j.all)
+	return proof, proof.err == nil && j.paddable()
 }
 
 // Strategy returns how op, whose signature is s, runs with the given layouts, or nil
 // if it cannot. Those of the results say only how they are split.
 func (s *Signature) Strategy(op ir.Op, layouts []*layout.Layout) *Strategy {
-	return remember(&s.strategies, layouts, func() *Strategy { return s.job(op, slices.Clone(layouts)).strategy() })
+	return s.strategies.of(layouts, s.table, &s.table.store.strategyChains, func(layouts []*layout.Layout) *Strategy { return s.job(op, layouts).strategy() })
 }
 
 func (j job) strategy() *Strategy {
@@ -83,7 +83,8 @@ func (j job) strategy() *Strategy {
 			return nil
 		}
 	}
-	s, proof := &Strategy{Layouts: j.all}, &Proof{}
+	var proof *Proof
+	var lowered *lowering
 	ok := j.mesh == nil
 	if !ok && j.sig.group != nil {
 		ok = j.groupIsLocal()
@@ -91,15 +92,18 @@ func (j job) strategy() *Strategy {
 		proof, ok = j.prove()
 	}
 	if !ok {
-		if s.lowering = j.lowering(); s.lowering == nil {
+		if lowered = j.lowering(); lowered == nil {
 			return nil
 		}
-		s.Method, s.Transfers, proof = cmp.Or(s.lowering.method, Halo), s.lowering.transfers, &Proof{Partials: s.lowering.partials}
+	}
+	s := j.sig.table.store.strategies.New()
+	if s.Layouts, s.lowering = j.all, lowered; lowered != nil {
+		s.Method, s.Transfers, proof = cmp.Or(lowered.method, Halo), lowered.transfers, &Proof{Partials: lowered.partials}
 	}
 	if s.Flops, s.Traffic = j.work(); s.lowering != nil && s.lowering.flops != nil {
 		s.Flops = s.lowering.flops(s.Flops)
 	}
-	if len(proof.Partials) == 0 || len(proof.Partials[0].Axes) == 0 {
+	if proof == nil || len(proof.Partials) == 0 || len(proof.Partials[0].Axes) == 0 {
 		return s
 	}
 	kept := slices.ContainsFunc(j.in, func(l *layout.Layout) bool { return len(l.Partial()) > 0 })
@@ -119,12 +123,17 @@ func (j job) strategy() *Strategy {
 		}
 		return s
 	}
-	j.out[0] = table.Make(j.mesh, j.out[0].Dims(result.Rank()), axes, by)
+	if proof.partial == nil {
+		proof.partial = table.Make(j.mesh, j.out[0].Dims(result.Rank()), axes, by)
+	}
+	s.Layouts = j.sig.table.store.layouts.Clone(j.all)
+	out := &s.Layouts[len(j.in)]
+	*out = proof.partial
 	if len(proof.Cut) > 0 && j.sig.Storage != Updated && !kept && inexact(result.Elem()) {
 		if local.BitsType(j.op.Context(), result.Elem()) == nil {
 			return nil
 		}
-		j.out[0] = table.WithBits(j.out[0], true)
+		*out = table.WithBits(*out, true)
 	}
 	return s
 }
@@ -136,9 +145,11 @@ func (j job) work() (flops, traffic float64) {
 	}
 	r := j.sig.record
 	if r.Flops != nil && len(j.out) > 0 {
-		shapes := make([][]int64, len(j.all))
+		store := &j.sig.table.store
+		store.tiles = slices.Grow(store.tiles[:0], len(j.all))
+		shapes := store.tiles[:len(j.all)]
 		for t, l := range j.all {
-			shapes[t] = l.Tile(cost.BoundedShape(j.sig.Tensor(t)))
+			shapes[t] = l.AppendTile(shapes[t][:0], cost.BoundedShape(j.sig.Tensor(t)))
 		}
 		flops = r.Flops(j.op, shapes)
 	}
@@ -161,7 +172,7 @@ func (s *Signature) Spaces(op ir.Op) []*Rule {
 		return s.spaces
 	}
 	r := s.Rule
-	if s.spaces = []*Rule{r}; s.record.retie != nil {
+	if s.spaces = s.table.store.rules.Clone([]*Rule{r}); s.record.retie != nil {
 		t := &ties{}
 		for _, f := range r.factors {
 			// Permute lets a factor be split though no result has it.

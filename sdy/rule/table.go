@@ -1,17 +1,17 @@
 package rule
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
 // A Table finds the records and rules of the ops of one Context, and remembers what
-// it has worked out for like ops. Within a Table, rules with equal content are one
-// pointer. It is not safe for concurrent use.
+// it has worked out for like ops. It is not safe for concurrent use.
 type Table struct {
 	// NoMemo works everything out for each op anew. That is slower, and must change no answer.
 	NoMemo bool
@@ -20,11 +20,28 @@ type Table struct {
 	builtIn  records
 	byKind   []*Record // by ir.Op.Kind; nil until looked up
 	byTarget map[string]*Record
-	narrow   map[narrowKey]*Signature
-	wide     map[string]*Signature
-	interned map[string]*Rule      // by content
 	holders  map[ir.Value]ir.Value // of the arguments that an embedder's edges tie
-	key      []int32               // scratch
+
+	signatures memo.Map[*Signature]
+	families   memo.Map[*family]
+	store      store
+
+	key, familyKey []int32 // scratch
+	builder        builder // scratch
+}
+
+// A store holds the parts of a table's signatures.
+type store struct {
+	signatures     memo.Slab[Signature]
+	types          memo.Slab[ir.Type]
+	factors        memo.Slab[Factor]
+	printed        memo.Slab[sdy.Factor]
+	rules          memo.Slab[*Rule]
+	layouts        memo.Slab[*layout.Layout]
+	strategies     memo.Slab[Strategy]
+	strategyChains memo.Slab[answer[Strategy]]
+	proofChains    memo.Slab[answer[Proof]]
+	tiles          [][]int64 // scratch
 }
 
 // NewTable returns a table of the records of StableHLO, CHLO and sdy, and of own, which may be nil.
@@ -35,10 +52,7 @@ func NewTable(own Set) *Table {
 	} else if own == nil {
 		own = Records{}
 	}
-	return &Table{
-		own: own, builtIn: builtIn(), byTarget: map[string]*Record{}, narrow: map[narrowKey]*Signature{},
-		wide: map[string]*Signature{}, interned: map[string]*Rule{}, holders: map[ir.Value]ir.Value{},
-	}
+	return &Table{own: own, builtIn: builtIn(), byTarget: map[string]*Record{}, holders: map[ir.Value]ir.Value{}}
 }
 
 func (t *Table) record(name string) (Record, bool) { return t.own.record(name) }
@@ -127,9 +141,10 @@ func (t *Table) Holder(v ir.Value) ir.Value {
 // ShardingOf is [sdy.ShardingOf], which also knows the arguments of an embedder's regions.
 func (t *Table) ShardingOf(v ir.Value) *sdy.Sharding { return sdy.ShardingOf(t.Holder(v)) }
 
-func (t *Table) ruleOf(op ir.Op, r *Record) *Rule {
+// ruleOf returns a rule that is good until the next is built.
+func (t *Table) ruleOf(op ir.Op, r *Record, types []ir.Type) *Rule {
 	if !r.open {
-		return t.build(op, r)
+		return t.build(op, r, types)
 	} else if holdsTensors(op) {
 		return nil // the op cannot shrink while its regions stay whole
 	}
@@ -137,14 +152,14 @@ func (t *Table) ruleOf(op ir.Op, r *Record) *Rule {
 	if written == nil || !written.Spec().Custom {
 		if r.Rule != nil {
 			if spec, ok := r.Rule(op); ok {
-				return t.fromSpec(op, spec)
+				return t.fromSpec(op, spec, types)
 			}
 		}
-		if built := t.build(op, r); built != nil || written == nil {
+		if built := t.build(op, r, types); built != nil || written == nil {
 			return built
 		}
 	}
-	return t.fromSpec(op, written.Spec())
+	return t.fromSpec(op, written.Spec(), types)
 }
 
 // holdsTensors reports whether op's regions take or yield more than scalars.
@@ -163,59 +178,29 @@ func holdsTensors(op ir.Op) bool {
 	return false
 }
 
-func (t *Table) build(op ir.Op, e *Record) *Rule {
-	b := newBuilder(op, append(op.OperandTypes(), op.ResultTypes()...), op.NumOperands())
-	if b == nil || e.build == nil {
+func (t *Table) build(op ir.Op, e *Record, types []ir.Type) *Rule {
+	if e.build == nil || !t.builder.start(op, types, op.NumOperands()) {
 		return nil
 	}
-	e.build(b)
-	return t.intern(b.finish())
+	e.build(&t.builder)
+	return t.builder.finish()
 }
 
 // fromSpec returns the rule that spec describes. If that does not suit op, it
 // warns and returns nil, so that op is treated as unknown.
-func (t *Table) fromSpec(op ir.Op, spec sdy.RuleSpec) *Rule {
+func (t *Table) fromSpec(op ir.Op, spec sdy.RuleSpec, types []ir.Type) *Rule {
 	r, err := New(spec)
 	if err != nil {
 		op.Warnf("its sharding rule is ignored: %v", err)
 		return nil
 	}
-	b := newBuilder(op, append(op.OperandTypes(), op.ResultTypes()...), op.NumOperands())
-	if b == nil || b.result != r.NumOperands() ||
+	b := &t.builder
+	if !b.start(op, types, op.NumOperands()) || b.result != r.NumOperands() ||
 		!slices.EqualFunc(b.shapes, r.tensors, func(shape []int64, dims [][]int) bool { return len(shape) == len(dims) }) {
 		op.Warnf("its sharding rule is ignored: it must list each dimension of each operand and result, and their shapes must be static")
 		return nil
 	}
-	return t.intern(r)
-}
-
-func (t *Table) intern(r *Rule) *Rule {
-	if r == nil {
-		return nil
-	}
-	key := appendInts(nil, r.NumOperands(), len(r.factors), bit(r.unprinted), bit(r.spec.Custom))
-	for i, f := range r.factors {
-		printed := r.spec.Factors[i]
-		key = appendInts(appendInts(key, f.Size), int(f.Kind), bit(f.Positional), int(printed.Kind), bit(printed.Blocked))
-	}
-	for _, dims := range r.tensors {
-		key = appendInts(key, len(dims))
-		for _, factors := range dims {
-			key = appendInts(appendInts(key, len(factors)), factors...)
-		}
-	}
-	if same := t.interned[string(key)]; same != nil {
-		return same
-	}
-	t.interned[string(key)] = r
 	return r
-}
-
-func appendInts[T int | int32 | int64](key []byte, values ...T) []byte {
-	for _, v := range values {
-		key = binary.AppendVarint(key, int64(v))
-	}
-	return key
 }
 
 func bit(v bool) int {

@@ -140,7 +140,7 @@ func TestFactorsTellTheTruth(t *testing.T) {
 }
 
 func TestLikeOpsShareOneRule(t *testing.T) {
-	ops := opsOf(t, `stablehlo.add %m, %m : <4x8>`, `stablehlo.multiply %m, %m : <4x8>`, `stablehlo.add %n, %n : <8x4>`)
+	ops := opsOf(t, `stablehlo.add %m, %m : <4x8>`, `stablehlo.add %m, %m : <4x8>`, `stablehlo.add %n, %n : <8x4>`)
 	table := rule.NewTable(nil)
 	require.Same(t, table.Of(ops[0]), table.Of(ops[1]))
 	require.NotSame(t, table.Of(ops[0]), table.Of(ops[2]))

@@ -46,8 +46,8 @@ func (r *Record) verify(op ir.Op) (err error) {
 	case r.Edges != nil:
 		return verifyEdges(op, r.Edges(op))
 	}
-	b := newBuilder(op, append(op.OperandTypes(), op.ResultTypes()...), op.NumOperands())
-	if b == nil {
+	b := new(builder)
+	if !b.start(op, append(op.OperandTypes(), op.ResultTypes()...), op.NumOperands()) {
 		return nil // no rule describes a tuple or a dynamic size
 	}
 	if r.Flops != nil {

@@ -2,11 +2,11 @@ package plan
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/layout"
@@ -74,8 +74,9 @@ func (p *planner) maxClasses() int {
 // families returns a number for each kind: its own, or if there are too many, that of the first which differs only in its sizes.
 func (p *planner) families() []int32 {
 	count := slices.MaxFunc(p.kinds, func(a, b *kind) int { return cmp.Compare(a.id, b.id) }).id + 1
-	families, known := slices.Repeat([]int32{-1}, int(count)), map[string]int32{}
-	var key []byte
+	families := slices.Repeat([]int32{-1}, int(count))
+	var known memo.Map[int32]
+	var key []int32
 	devices := max(p.Layouts.EveryDevice().NumDevices(), 1)
 	for _, k := range p.kinds {
 		if families[k.id] >= 0 {
@@ -84,20 +85,20 @@ func (p *planner) families() []int32 {
 			continue
 		}
 		key = k.appendShape(key[:0], devices)
-		if first, ok := known[string(key)]; ok {
-			families[k.id] = first
-		} else {
-			known[string(key)] = k.id
+		first, isNew := known.At(key)
+		if isNew {
+			*first = k.id
 		}
+		families[k.id] = *first
 	}
 	return families
 }
 
 // appendShape appends all that decides which layouts a node of kind k can have on so many devices.
-func (k *kind) appendShape(key []byte, devices int64) []byte {
+func (k *kind) appendShape(key []int32, devices int64) []int32 {
 	add := func(values ...int) {
 		for _, v := range values {
-			key = binary.AppendVarint(key, int64(v))
+			key = append(key, int32(v))
 		}
 	}
 	add(k.op.Kind(), k.operands, len(k.types), int(bit(k.fixed)+2*bit(k.repeated)+4*bit(k.exact)+8*bit(k.capped)+16*bit(k.zeros)))

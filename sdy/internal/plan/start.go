@@ -1,11 +1,11 @@
 package plan
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/layout"
@@ -43,8 +43,11 @@ type kind struct {
 // start gives each node its kind, and returns the strategy that each starts with.
 func (p *planner) start() ([]*rule.Strategy, error) {
 	p.kinds = make([]*kind, len(p.Nodes))
-	choice, known := make([]*rule.Strategy, len(p.Nodes)), map[string]*kind{}
-	var key []byte
+	choice := make([]*rule.Strategy, len(p.Nodes))
+	var known memo.Map[*kind]
+	var kinds memo.Slab[kind]
+	var hints memo.Slab[*layout.Layout]
+	var key []int32
 	var k kind
 	for i := range p.Nodes {
 		if i%1024 == 0 && p.ctx.Err() != nil {
@@ -56,16 +59,16 @@ func (p *planner) start() ([]*rule.Strategy, error) {
 			k.pattern = p.Patterns[graph.NodeID(i)]
 		}
 		key = k.appendKey(key[:0], n)
-		like := known[string(key)]
-		if like == nil || p.Rules.NoMemo {
-			fresh := k
-			fresh.id, fresh.hints = int32(len(known)), slices.Clone(k.hints)
-			if p.begin(&fresh, n); like == nil {
-				known[string(key)] = &fresh
-			} else {
-				fresh.id = like.id
+		first, isNew := known.At(key)
+		like := *first
+		if isNew || p.Rules.NoMemo {
+			like = kinds.New()
+			*like = k
+			if like.hints = hints.Clone(k.hints); isNew {
+				like.id, *first = int32(known.Len()-1), like
 			}
-			like = &fresh
+			like.id = (*first).id
+			p.begin(like, n)
 		}
 		p.kinds[i], choice[i] = like, like.start
 	}
@@ -125,23 +128,19 @@ func (p *planner) isReturned(v graph.ValueID, depth int) bool {
 	})
 }
 
-func (k *kind) appendKey(key []byte, n *graph.Node) []byte {
+func (k *kind) appendKey(key []int32, n *graph.Node) []int32 {
 	id := 0
 	if k.signature != nil {
 		id = 2*k.signature.ID + 1
 	} else {
 		id = 2 * n.Type.ID()
 	}
-	for _, flag := range [...]bool{k.fixed, k.zeros, k.exact, k.capped, k.returned} {
-		if id *= 2; flag {
-			id++
-		}
-	}
-	if key = binary.AppendUvarint(key, uint64(id)); k.pattern != nil {
-		key = binary.AppendUvarint(key, uint64(k.pattern.ID()))
+	key = append(key, int32(id), int32(bit(k.fixed)|bit(k.zeros)<<1|bit(k.exact)<<2|bit(k.capped)<<3|bit(k.returned)<<4))
+	if k.pattern != nil {
+		key = append(key, -int32(k.pattern.ID()))
 	}
 	for _, l := range k.hints {
-		key = binary.AppendUvarint(key, uint64(l.ID()))
+		key = append(key, int32(l.ID()))
 	}
 	return key
 }
@@ -225,7 +224,8 @@ type nearness struct {
 
 // nearest returns the strategy that is nearest to the hints of k, or nil.
 func (p *planner) nearest(k *kind) *rule.Strategy {
-	hints := slices.Clone(k.hints)
+	var room [8]*layout.Layout
+	hints := append(room[:0], k.hints...)
 	for t := k.operands; t < len(hints); t++ {
 		hints[t] = hints[t].Complete()
 	}

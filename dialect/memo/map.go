@@ -1,0 +1,78 @@
+// Package memo has the storage for what a pass works out once for each distinct op.
+// A program may have as many of those as it has ops, so an entry takes no allocation of its own.
+package memo
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A Map is keyed by short lists of numbers, such as the ids of an op's kind, attributes and types. The zero Map is empty.
+type Map[V any] struct {
+	slots []slot // a power of two, at most half of them used
+	// keys has for each entry its index, the length of its key, and that key.
+	keys   []int32
+	values []V
+}
+
+// A slot says where in keys the key of an entry starts. It is free while that is 0.
+type slot struct{ hash, start uint32 }
+
+// Len counts the entries.
+func (m *Map[V]) Len() int { return len(m.values) }
+
+// At returns the value of key, which is added with the zero V if it is new. The pointer is good until the next one is added.
+func (m *Map[V]) At(key []int32) (value *V, isNew bool) {
+	if 2*len(m.values) >= len(m.slots) {
+		m.grow()
+	}
+	hash, mask := hashOf(key), uint32(len(m.slots)-1)
+	for i := hash; ; i++ {
+		s := &m.slots[i&mask]
+		if s.start == 0 {
+			if len(m.keys)+2+len(key) > cap(m.keys) {
+				m.keys = slices.Grow(m.keys, len(m.keys)+2+len(key))
+			}
+			m.keys = append(m.keys, int32(len(m.values)), int32(len(key)))
+			*s, m.keys = slot{hash, uint32(len(m.keys))}, append(m.keys, key...)
+			m.values = m.values[:len(m.values)+1]
+			return &m.values[len(m.values)-1], true
+		}
+		if s.hash == hash && slices.Equal(m.keys[s.start:][:m.keys[s.start-1]], key) {
+			return &m.values[m.keys[s.start-2]], false
+		}
+	}
+}
+
+// Clear removes all entries, and keeps their storage.
+func (m *Map[V]) Clear() {
+	clear(m.slots)
+	clear(m.values)
+	m.keys, m.values = m.keys[:0], m.values[:0]
+}
+
+func hashOf(key []int32) uint32 {
+	const odd = 0x9E3779B97F4A7C15
+	hash := uint64(len(key))
+	for _, n := range key {
+		hash = (bits.RotateLeft64(hash, 23) ^ uint64(uint32(n))) * odd
+	}
+	high, low := bits.Mul64(hash, odd)
+	return uint32((high ^ low) >> 24)
+}
+
+func (m *Map[V]) grow() {
+	old := m.slots
+	m.slots = make([]slot, max(32, 2*len(old)))
+	m.values = append(make([]V, 0, len(m.slots)/2), m.values...)
+	mask := uint32(len(m.slots) - 1)
+	for _, s := range old {
+		if s.start != 0 {
+			i := s.hash
+			for m.slots[i&mask].start != 0 {
+				i++
+			}
+			m.slots[i&mask] = s
+		}
+	}
+}
