@@ -54,7 +54,7 @@ func parseConstant(p *ir.Parser, s *ir.OpState) {
 			p.FailAt(pos, "expected the elements of a tensor, such as dense<1.0> : tensor<f32>")
 		}
 		s.Set("value", value)
-		s.Types = []ir.Type{typed.Type()}
+		s.SetTypes(typed.Type())
 		return
 	}
 	if p.Expect(")"); p.Accept("<") {

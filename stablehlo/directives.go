@@ -236,7 +236,7 @@ func parseDot(p *ir.Parser, s []format.Slot) {
 	more := p.Accept(",")
 	if more && p.Accept("precision") {
 		p.Expect("=")
-		s[1].Attr, more = parsePrecisions(p), p.Accept(",")
+		s[1].Attr, more = p.Remember(nil, parsePrecisions), p.Accept(",")
 	}
 	if more {
 		p.Expect("algorithm", "=")

@@ -105,7 +105,7 @@ func (ComparisonDirection) keywords() []string { return []string{"EQ", "NE", "GE
 func (ComparisonType) keywords() []string {
 	return []string{"NOTYPE", "FLOAT", "TOTALORDER", "SIGNED", "UNSIGNED"}
 }
-func (Precision) keywords() []string { return []string{"DEFAULT", "HIGH", "HIGHEST"} }
+func (Precision) keywords() []string { return precisionKeywords[:] }
 func (FftType) keywords() []string   { return []string{"FFT", "IFFT", "RFFT", "IRFFT"} }
 func (TransposeMode) keywords() []string {
 	return []string{"TRANSPOSE_INVALID", "NO_TRANSPOSE", "TRANSPOSE", "ADJOINT"}
@@ -113,6 +113,9 @@ func (TransposeMode) keywords() []string {
 func (RngDistribution) keywords() []string { return []string{"UNIFORM", "NORMAL"} }
 func (RngAlgorithm) keywords() []string    { return []string{"DEFAULT", "THREE_FRY", "PHILOX"} }
 func (AccuracyMode) keywords() []string    { return []string{"DEFAULT", "HIGHEST", "TOLERANCE"} }
+
+// Every dot spells two of these.
+var precisionKeywords = [...]string{"DEFAULT", "HIGH", "HIGHEST"}
 
 // String returns the keyword.
 func (e ComparisonDirection) String() string { return keyword(e.keywords(), uint8(e)) }

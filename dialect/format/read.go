@@ -256,5 +256,5 @@ func (r *reading) addResults(start ir.Pos) {
 	if r.countsResults {
 		r.s.ResultGroups = lengths(r.types[r.firstResult():all])
 	}
-	r.s.Types = append([]ir.Type{}, r.types[all]...) // not nil, which would ask for inference
+	r.s.SetTypes(r.types[all]...)
 }

@@ -23,6 +23,8 @@ type OpState struct {
 
 	// Props are the properties of an unregistered op: what its generic form has in <{...}>.
 	Props []NamedAttr
+
+	spareTypes []Type // which the parser keeps from op to op
 }
 
 // WholeProps names the one property of an unregistered op whose <...> holds no dictionary.
@@ -30,6 +32,15 @@ const WholeProps = ""
 
 // Set adds an attribute.
 func (s *OpState) Set(name string, value Attr) { s.Attrs = append(s.Attrs, NamedAttr{name, value}) }
+
+// SetTypes makes a copy of types those of the results. Even none are not inferred.
+func (s *OpState) SetTypes(types ...Type) {
+	if s.spareTypes == nil {
+		s.spareTypes = make([]Type, 0, len(types))
+	}
+	s.spareTypes = append(s.spareTypes[:0], types...)
+	s.Types = s.spareTypes
+}
 
 // AddGroup appends the operands for the next entry of the row.
 func (s *OpState) AddGroup(operands ...Value) {
@@ -44,13 +55,16 @@ type Builder struct {
 	// Loc is given to new ops.
 	Loc Loc
 
-	m   *Module
-	err *error
+	m      *Module
+	err    *error // ownErr, or that of the builder that it came from
+	ownErr error
 }
 
 // NewBuilder returns a builder at a point, which gives loc to the ops that it creates.
 func NewBuilder(at InsertPoint, loc Loc) *Builder {
-	return &Builder{At: at, Loc: loc, m: at.block.m, err: new(error)}
+	b := &Builder{At: at, Loc: loc, m: at.block.m}
+	b.err = &b.ownErr
+	return b
 }
 
 // In returns a builder at the end of block that shares b's location and error.
@@ -158,7 +172,11 @@ func (m *Module) newOp(kind int32, s *OpState, loc Loc) Op {
 
 // splitAttrs interns the properties and the discardable attributes of s.
 func (c *Context) splitAttrs(def *OpDef, s *OpState) (propsID, attrsID int32) {
-	var propRoom, attrRoom [8]NamedAttr
+	if len(def.Props)+len(s.Props)+len(s.Attrs) == 0 {
+		return c.empty.id, c.empty.id
+	}
+	var propRoom [6]NamedAttr
+	var attrRoom [2]NamedAttr
 	props, attrs := append(propRoom[:0], s.Props...), attrRoom[:0]
 	for i := range def.Props {
 		if p := &def.Props[i]; p.Default != "" && !p.Optional {

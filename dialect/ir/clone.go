@@ -56,7 +56,7 @@ func (op Op) repeat(at InsertPoint, loc Loc, operands []Value) Op {
 		c.regions(op, clone)
 		c.finish(nil)
 	}
-	if successors := op.m.successors[op.d.id]; successors != nil {
+	if successors := op.m.successorsOf(op.d.id); successors != nil {
 		op.m.successors[clone.d.id] = successors
 	}
 	clone.link(at)

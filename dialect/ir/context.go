@@ -81,12 +81,11 @@ type Context struct {
 	defaults  map[*PropDef]Attr
 	blobNames map[string]int // how many resources have each name
 
-	keys     keyTable
-	interned []printable // by the number of its key
-	types    []Type      // by id
-	attrs    []Attr      // by id
-	key      []byte      // scratch
-	speller  Printer     // scratch
+	interned keyTable[printable]
+	types    []Type  // by id
+	attrs    []Attr  // by id
+	key      []byte  // scratch
+	speller  Printer // scratch
 	edits    [128]dictEdit
 
 	// These are asked for too often to look up.

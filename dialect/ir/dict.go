@@ -15,6 +15,7 @@ type NamedAttr struct {
 type DictAttr struct {
 	AttrBase
 	entries []NamedAttr
+	suits   *OpDef // the last row whose properties it was verified to be
 }
 
 // DictAttr returns the dictionary of entries, in any order. Of two entries
@@ -23,6 +24,17 @@ func (c *Context) DictAttr(entries []NamedAttr) *DictAttr {
 	if len(entries) == 0 && c.empty != nil {
 		return c.empty // without a write, so printers may ask for it
 	}
+	if len(entries) > 1 || len(entries) == 0 || entries[0].Value == nil || entries[0].Value.attr().ctx != c {
+		return c.dictOf(entries)
+	}
+	alone := &entries[0].Value.attr().alone
+	if *alone == nil || (*alone).entries[0].Name != entries[0].Name {
+		*alone = c.dictOf(entries)
+	}
+	return *alone
+}
+
+func (c *Context) dictOf(entries []NamedAttr) *DictAttr {
 	var room [8]NamedAttr
 	var endRoom [8]int
 	sorted, ends := append(room[:0], entries...), endRoom[:0] // where each name ends in the key
@@ -91,5 +103,7 @@ type dictEdit struct {
 func (d *DictAttr) Print(p *Printer) { p.entries(d.entries) }
 
 func sortEntries(entries []NamedAttr) {
-	slices.SortStableFunc(entries, func(a, b NamedAttr) int { return strings.Compare(a.Name, b.Name) })
+	if len(entries) > 1 {
+		slices.SortStableFunc(entries, func(a, b NamedAttr) int { return strings.Compare(a.Name, b.Name) })
+	}
 }

@@ -17,7 +17,7 @@ type Type interface {
 // struct that embeds [AttrBase], and creates it through [InternAttr].
 type Attr interface {
 	printable
-	isAttr()
+	attr() *AttrBase
 }
 
 type printable interface {
@@ -94,9 +94,12 @@ func (*TypeBase) isType() {}
 func (t *TypeBase) Equal(other Type) bool { return other != nil && t.String() == other.String() }
 
 // AttrBase is embedded in every attribute.
-type AttrBase struct{ interned }
+type AttrBase struct {
+	interned
+	alone *DictAttr // the latest dictionary that holds nothing else, as most do
+}
 
-func (*AttrBase) isAttr() {}
+func (a *AttrBase) attr() *AttrBase { return a }
 
 // Equal compares by printed form, so it also works across Contexts.
 func (a *AttrBase) Equal(other Attr) bool { return other != nil && a.String() == other.String() }
@@ -186,25 +189,23 @@ func (c *Context) keyOf(key []byte, x printable) []byte {
 // a copy of the key, which it may keep parts of.
 func intern[T printable](c *Context, key []byte, create func(key string) T) T {
 	c.key = key
-	at, isNew := c.keys.number(key)
-	if isNew {
-		c.interned = append(roomy(c.interned), nil)
-	} else if x := c.interned[at]; x != nil {
-		return x.(T)
+	entry := c.interned.at(key)
+	if entry.value != nil {
+		return entry.value.(T)
 	}
-	x := create(c.keys.keys[at])
+	x := create(entry.key)
 	n := x.base()
 	n.self, n.ctx, n.mixed = x, c, c.mixedKey
 	n.weight += int64(len(key))
 	switch x := n.self.(type) {
 	case Type:
 		n.id = int32(len(c.types))
-		c.types = append(c.types, x)
+		c.types = append(roomy(c.types), x)
 	case Attr:
 		n.id = int32(len(c.attrs))
 		c.attrs = append(roomy(c.attrs), x)
 	}
-	c.interned[at] = x
+	entry.value = n.self
 	return x
 }
 

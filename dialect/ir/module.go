@@ -101,10 +101,19 @@ type Module struct {
 	regions    pages[regionData]
 	successors map[int32][]int32 // by op; few ops have any
 	cloner     cloner
+	// verified has the shapes of the [Standalone] ops that have passed, which no edit can make fail.
+	verified shapeTable[struct{}]
 
 	listener Listener
 	warnings []*Error
 	refused  error // the first edit that brought in a part of another Context or module
+}
+
+func (m *Module) successorsOf(op int32) []int32 {
+	if len(m.successors) == 0 {
+		return nil
+	}
+	return m.successors[op]
 }
 
 // NewModule returns an empty module.

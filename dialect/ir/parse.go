@@ -26,7 +26,7 @@ type Parser struct {
 	m        *Module
 
 	regionDepth, valueDepth int
-	defaultDialect          string
+	within                  int32 // the kind of the op being read, whose default dialect holds
 	opLoc                   Loc
 	states                  []*OpState // reused, by region depth
 	scope
@@ -36,7 +36,10 @@ type Parser struct {
 	spelledAttrs map[string]Attr
 	shortForms   map[shortForm]Attr
 	lines        lineQueue
-	models       []*model // by the key of a line
+	models       pages[model] // by the key of a line
+	places       []operandPlace
+	recentTypes  recent[Type]
+	recentDicts  recent[Attr]
 
 	aliases   map[string]printable // by name, with its # or !
 	expanded  int64                // the weight of all uses of aliases
@@ -48,7 +51,7 @@ type Parser struct {
 
 func newParser(c *Context, src Source) *Parser {
 	p := &Parser{
-		text: text{src.Text}, ctx: c, m: newStorage(c, &source{Source: src}), defaultDialect: builtinName,
+		text: text{src.Text}, ctx: c, m: newStorage(c, &source{Source: src}), within: c.kind(moduleName),
 		spelledTypes: map[string]Type{}, spelledAttrs: map[string]Attr{}, shortForms: map[shortForm]Attr{},
 	}
 	p.advance(len(p.src) - len(strings.TrimPrefix(p.src, "\uFEFF")))

@@ -74,7 +74,7 @@ func (p *Parser) KeywordAttrDict(s *OpState) {
 func (p *Parser) newAttr() Attr {
 	switch p.peek() {
 	case '{':
-		return p.newDict()
+		return p.dict()
 	case '[':
 		var elems []Attr
 		p.List("[", "]", func() { elems = append(elems, p.Attr()) })
@@ -132,6 +132,17 @@ func (p *Parser) newAttr() Attr {
 		return p.opaqueAttr(p.opaqueBody(p.Keyword()))
 	}
 	return p.ctx.TypeAttr(p.Type())
+}
+
+func (p *Parser) dict() Attr {
+	d, ok := p.recentDicts.read(p)
+	if !ok {
+		start, expanded := p.pos, p.expanded
+		if d = p.newDict(); p.tokenEnd-start <= maxSpelling && p.expanded == expanded {
+			p.recentDicts.add(p.src[start:p.tokenEnd], d)
+		}
+	}
+	return d
 }
 
 func (p *Parser) newDict() *DictAttr {

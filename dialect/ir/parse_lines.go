@@ -5,7 +5,7 @@ import "strings"
 const (
 	maxLine    = 1024    // longer lines are rarely repeated
 	maxLines   = 1 << 14 // bounds the memory that is spent on lines that never are
-	batchLines = 256
+	batchLines = 512
 	longText   = 1 << 16 // from this many bytes, another goroutine scans ahead of the parser
 )
 
@@ -13,8 +13,14 @@ const (
 type line struct {
 	start, end int32
 	next       int32 // where the next line starts, or 0 if a location comes first
-	key        int32 // the same for lines that differ only in their value names
-	names      []valueSpelling
+	key        int32 // from 1; the same for lines that differ only in their value names
+	names      span  // in its batch
+}
+
+// A batch has some lines, and the names on them.
+type batch struct {
+	lines []line
+	names []valueSpelling
 }
 
 // A valueSpelling is where a name stands, without its #index.
@@ -26,16 +32,20 @@ type valueSpelling struct {
 // A lineScanner finds lines by the text alone, so it can work beside the parser.
 type lineScanner struct {
 	text
-	pos     int
-	keys    keyTable
-	dropped int // keys of earlier tables
-	key     []byte
-	names   []valueSpelling // spare room for those of the next lines
+	pos   int
+	keys  keyTable[int32]
+	count int32 // of keys, those of earlier tables included
+	key   []byte
+	names []valueSpelling // of the batch
 }
 
-// batch returns the next lines, or none at the end of the text.
-func (s *lineScanner) batch() []line {
-	lines := make([]line, 0, min(batchLines, len(s.src)/32))
+// next returns the next lines, or none at the end of the text, in the storage of a batch that is done with.
+func (s *lineScanner) next(spent batch) batch {
+	lines := spent.lines[:0]
+	if s.names = spent.names[:0]; lines == nil {
+		n := min(batchLines, len(s.src)/32)
+		lines, s.names = make([]line, 0, n), make([]valueSpelling, 0, 3*n)
+	}
 	for s.pos = s.scan(s.pos, space); len(lines) < batchLines; {
 		start, n := s.pos, strings.IndexByte(s.src[s.pos:], '\n')
 		if n < 0 {
@@ -60,15 +70,12 @@ func (s *lineScanner) batch() []line {
 			lines = append(lines, s.line(start, start+len(op), s.src[s.pos:s.scan(s.pos, identChar)]))
 		}
 	}
-	return lines
+	return batch{lines, s.names}
 }
 
 // line takes the token that follows the text, or "" for a location.
 func (s *lineScanner) line(start, end int, follower string) line {
 	key, names := append(append(s.key[:0], follower...), '\n'), s.names
-	if cap(names) < 8 {
-		names = make([]valueSpelling, 0, min(1024, len(s.src)/16))
-	}
 	for at := start; ; {
 		n := strings.IndexByte(s.src[at:end], '%')
 		if n < 0 {
@@ -86,12 +93,16 @@ func (s *lineScanner) line(start, end int, follower string) line {
 		}
 		names = append(names, valueSpelling{int32(name), int32(at), number})
 	}
-	s.key, s.names = key, names[len(names):]
-	if len(s.keys.keys) == maxLines {
-		s.keys, s.dropped = keyTable{}, s.dropped+maxLines
+	if s.keys.entries.n == maxLines {
+		s.keys = keyTable[int32]{}
 	}
-	n, _ := s.keys.number(key)
-	l := line{start: int32(start), end: int32(end), key: int32(s.dropped + n), names: names}
+	number := &s.keys.at(key).value
+	if *number == 0 {
+		s.count++
+		*number = s.count
+	}
+	l := line{start: int32(start), end: int32(end), key: *number, names: span{int32(len(s.names)), int32(len(names) - len(s.names))}}
+	s.key, s.names = key, names
 	if follower != "" {
 		l.next = int32(s.pos)
 	}
@@ -107,44 +118,66 @@ func bit(b bool) byte {
 
 // A lineQueue hands the parser the lines of its text.
 type lineQueue struct {
+	batch
 	ahead []line
-	more  func() []line // nil once it has returned none
+	more  func(spent batch) batch // nil once it has returned no lines
 }
 
 // start begins to scan src. The caller must call stop in the end.
 func (q *lineQueue) start(src string) (stop func()) {
 	s := &lineScanner{text: text{src}}
-	if q.more = s.batch; len(src) < longText {
+	if q.more = s.next; len(src) < longText {
 		return func() {}
 	}
-	batches, stopped := make(chan []line, 64), make(chan struct{})
+	const lead = 16
+	batches, spare, stopped := make(chan batch, lead), make(chan batch, lead+2), make(chan struct{})
+	for range lead {
+		spare <- batch{}
+	}
 	go func() {
 		defer close(batches)
-		for batch := s.batch(); len(batch) > 0; batch = s.batch() {
+		for {
 			select {
-			case batches <- batch:
+			case spent := <-spare:
+				b := s.next(spent)
+				if len(b.lines) == 0 {
+					return
+				}
+				batches <- b
 			case <-stopped:
 				return
 			}
 		}
 	}()
-	q.more = func() []line { return <-batches }
+	q.more = func(spent batch) batch {
+		if spent.lines != nil {
+			spare <- spent
+		}
+		return <-batches
+	}
 	return func() { close(stopped) }
 }
 
-// at returns the line that starts at pos, or nil, and forgets those before it.
-func (q *lineQueue) at(pos int) *line {
+// at returns the line that starts at pos, or the zero line, and forgets those before it.
+func (q *lineQueue) at(pos int) line {
 	for q.more != nil {
 		for ; len(q.ahead) > 0; q.ahead = q.ahead[1:] {
-			if l := &q.ahead[0]; int(l.start) == pos {
-				return l
-			} else if int(l.start) > pos {
-				return nil
+			if start := int(q.ahead[0].start); start == pos {
+				return q.ahead[0]
+			} else if start > pos {
+				return line{}
 			}
 		}
-		if q.ahead = q.more(); len(q.ahead) == 0 {
+		q.batch = q.more(q.batch)
+		if q.ahead = q.lines; len(q.ahead) == 0 {
 			q.more = nil
 		}
 	}
-	return nil
+	return line{}
 }
+
+// holds reports whether l is not forgotten yet, as it is once an op in a region of its own op has been read.
+func (q *lineQueue) holds(l line) bool { return len(q.ahead) > 0 && q.ahead[0] == l }
+
+// namesOn lists those of a line that q holds.
+func (q *lineQueue) namesOn(l line) []valueSpelling { return q.names[l.names.first:][:l.names.n] }

@@ -8,14 +8,13 @@ import (
 // op reads an op and appends it to block. It goes on through a run of repeated
 // lines, whose text it then need not even load.
 func (p *Parser) op(block Block) {
-	l := p.lines.at(p.pos)
-	op, ok := p.repeat(l, block)
-	for ok && l.next != 0 && p.peek() == '%' {
-		l = p.lines.at(p.pos)
-		op, ok = p.repeat(l, block)
-	}
-	if !ok {
-		op = p.freshOp(l, block)
+	var op Op
+	for more := true; more; {
+		l := p.lines.at(p.pos)
+		if op, more = p.repeat(l, block); !more {
+			op = p.freshOp(l, block)
+		}
+		more = more && l.next != 0 && p.peek() == '%'
 	}
 	loc := op.Loc()
 	if late := p.trailingLoc(&loc); late.alias != "" {
@@ -27,8 +26,8 @@ func (p *Parser) op(block Block) {
 }
 
 // freshOp reads an op up to its location, appends it to block and names its results.
-// l is the line that starts with it, or nil.
-func (p *Parser) freshOp(l *line, block Block) Op {
+// l is the line that starts with it, or the zero line.
+func (p *Parser) freshOp(l line, block Block) Op {
 	start, base, expanded := p.Pos(), len(p.results), p.expanded
 	bound := p.resultNames()
 	op := p.opBody(block)
@@ -37,7 +36,7 @@ func (p *Parser) freshOp(l *line, block Block) Op {
 		p.FailAt(start, "%s has %s, but %d are named", def.Name, plural(op.NumResults(), "result"), bound)
 	}
 	// Each use of an alias has to be charged for.
-	if l != nil && p.tokenEnd == int(l.end) && p.expanded == expanded {
+	if p.tokenEnd == int(l.end) && p.expanded == expanded && p.lines.holds(l) {
 		p.keepModel(l, op, len(p.results)-base)
 	}
 	next := op.data().results.first
@@ -61,9 +60,9 @@ func (p *Parser) opBody(block Block) Op {
 	pos, generic := p.Pos(), p.peek() == '"'
 	kind := p.opKind()
 	def := p.ctx.defs[kind]
-	outerLoc, outerDialect := p.opLoc, p.defaultDialect
-	p.opLoc, p.defaultDialect = loc, def.DefaultDialect
-	*s = OpState{Name: def.Name, Operands: s.Operands[:0], Attrs: s.Attrs[:0]}
+	outerLoc, outer := p.opLoc, p.within
+	p.opLoc, p.within = loc, kind
+	*s = OpState{Name: def.Name, Operands: s.Operands[:0], Attrs: s.Attrs[:0], spareTypes: s.spareTypes}
 	switch {
 	case generic:
 		p.genericOp(s, def)
@@ -80,7 +79,7 @@ func (p *Parser) opBody(block Block) Op {
 			p.FailAt(pos, "%w", err)
 		}
 	}
-	p.opLoc, p.defaultDialect = outerLoc, outerDialect
+	p.opLoc, p.within = outerLoc, outer
 
 	op := p.m.newOp(kind, s, loc)
 	op.link(AtEnd(block))
@@ -123,8 +122,8 @@ func (p *Parser) opKind() int32 {
 		if kind := p.ctx.reg.kinds[word]; kind != 0 {
 			return kind
 		}
-		if name = word; p.defaultDialect != "" && !strings.Contains(word, ".") {
-			name = p.defaultDialect + "." + word
+		if name = word; p.ctx.defs[p.within].DefaultDialect != "" && !strings.Contains(word, ".") {
+			name = p.ctx.defs[p.within].DefaultDialect + "." + word
 		}
 		if p.ctx.reg.kinds[name] == 0 {
 			p.FailAt(pos, "%s", p.whyUnknownCustom(word, name))

@@ -9,12 +9,10 @@ import (
 // its layers, so most lines differ from an earlier one only in their value names.
 // The parser makes such an op from that line's, without running the op's hooks again.
 type model struct {
-	op       Op
-	dialect  string // the default one that its name relies on, if any
-	named    bool   // whether the first name on the line is that of the results
-	gap      int32  // from the end of that name to the op's own
-	operands []operandPlace
-	room     [3]operandPlace
+	op       int32 // 0 if the line has no model
+	within   int32 // the kind of op whose default dialect its name relies on, or 0
+	gap      int32 // from the end of the results' name to the op's own, or negative if they have none
+	operands span  // in the parser's list of places
 }
 
 // An operandPlace is which name on a line gives an operand, which of that name's values, and its type.
@@ -30,18 +28,18 @@ func (p *Parser) slotOf(name valueSpelling) slot {
 }
 
 // repeat appends the op of l to block and names its results, if l has a model with the same operand types.
-func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
-	if l == nil || int(l.key) >= len(p.models) {
+func (p *Parser) repeat(l line, block Block) (op Op, ok bool) {
+	if l.key >= p.models.n {
 		return op, false
 	}
-	model := p.models[l.key]
-	if model == nil || model.dialect != "" && model.dialect != p.defaultDialect {
+	model := p.models.at(l.key)
+	if model.op == 0 || model.within != 0 && model.within != p.within {
 		return op, false
 	}
-	var room [8]Value
-	operands := room[:0]
-	for _, place := range model.operands {
-		values := *p.valuesAt(p.slotOf(l.names[place.name]))
+	var room [4]Value
+	operands, names := room[:0], p.lines.namesOn(l)
+	for _, place := range p.places[model.operands.first:][:model.operands.n] {
+		values := *p.valuesAt(p.slotOf(names[place.name]))
 		v := Value{p.m, values.first + place.index}
 		if place.index >= values.n || v.data().typ != place.typ {
 			return op, false
@@ -49,12 +47,11 @@ func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
 		operands = append(operands, v)
 	}
 
-	if model.named {
-		name := l.names[0]
-		op = model.op.repeat(AtEnd(block), locAt(int(name.end+model.gap)), operands)
-		p.defineAt(p.slotOf(name), p.spelling(name), p.Pos(), op.data().results)
+	if op = p.m.op(model.op); model.gap >= 0 {
+		op = op.repeat(AtEnd(block), locAt(int(names[0].end+model.gap)), operands)
+		p.defineAt(p.slotOf(names[0]), p.spelling(names[0]), p.Pos(), op.data().results)
 	} else {
-		op = model.op.repeat(AtEnd(block), locAt(p.pos), operands)
+		op = op.repeat(AtEnd(block), locAt(p.pos), operands)
 	}
 	if l.next != 0 {
 		p.tokenEnd, p.pos = int(l.end), int(l.next)
@@ -67,9 +64,11 @@ func (p *Parser) repeat(l *line, block Block) (op Op, ok bool) {
 // onlyImplies reports whether each region of op, if it has any, is a small one that
 // uses no outer value and that op's syntax implies, so that all of it has op's location.
 func onlyImplies(op Op) bool {
-	for _, r := range op.Regions() {
-		if _, small := op.m.appendRegionShape(nil, r.data()); !small ||
-			slices.ContainsFunc(r.Entry().Args(), func(arg Value) bool { return arg.Loc() != op.Loc() }) {
+	for i := range op.NumRegions() {
+		var room [64]int32
+		r := op.Region(i)
+		if _, small := op.m.appendRegionShape(room[:0], r.data()); !small ||
+			slices.ContainsFunc(r.Entry().data().args, func(arg blockArg) bool { return arg.loc != op.Loc() }) {
 			return false
 		}
 		for inner := range r.Entry().Ops() {
@@ -83,34 +82,36 @@ func onlyImplies(op Op) bool {
 
 // keepModel records op, whose text was l, if the names on that are the results'
 // and then one for each operand. The results must not be named yet.
-func (p *Parser) keepModel(l *line, op Op, resultNames int) {
-	if resultNames > 1 || len(l.names) != resultNames+op.NumOperands() || op.m.successors[op.d.id] != nil || !onlyImplies(op) {
+func (p *Parser) keepModel(l line, op Op, resultNames int) {
+	if resultNames > 1 || int(l.names.n) != resultNames+op.NumOperands() || op.m.successorsOf(op.d.id) != nil || !onlyImplies(op) {
 		return
 	}
-	m := &model{op: op, named: resultNames == 1}
-	m.operands = m.room[:0]
+	m, names := model{op: op.d.id, gap: -1, operands: span{int32(len(p.places)), op.d.operands.n}}, p.lines.namesOn(l)
 	if written := strings.TrimPrefix(p.src[op.Loc().offset-1:], `"`); !strings.HasPrefix(written, op.Name()) {
-		m.dialect = p.defaultDialect
+		m.within = p.within
 	}
-	if m.named {
-		m.gap = int32(op.Loc().offset-1) - l.names[0].end
+	if resultNames == 1 {
+		m.gap = int32(op.Loc().offset-1) - names[0].end
 	}
-	for i := range op.NumOperands() {
-		place := operandPlace{name: -1}
-		for k := resultNames; k < len(l.names); k++ {
-			values := *p.valuesAt(p.slotOf(l.names[k]))
-			if index := op.Operand(i).id - values.first; index >= 0 && index < values.n {
-				place = operandPlace{int32(k), index, op.Operand(i).data().typ}
+	places := append(roomy(p.places), make([]operandPlace, op.NumOperands())...)
+	own := places[len(p.places):]
+	for k := resultNames; k < len(names); k++ {
+		values, found := *p.valuesAt(p.slotOf(names[k])), false
+		for i := range own {
+			v := op.Operand(i)
+			if index := v.id - values.first; index >= 0 && index < values.n {
+				if found || own[i].typ != 0 {
+					return // of two equal names, nothing tells which became which operand
+				}
+				own[i], found = operandPlace{int32(k), index, v.data().typ}, true
 			}
 		}
-		// Of two equal names, nothing tells which became which operand.
-		if place.name < 0 || slices.ContainsFunc(m.operands, func(o operandPlace) bool { return o.name == place.name }) {
+		if !found {
 			return
 		}
-		m.operands = append(m.operands, place)
 	}
-	for int(l.key) >= len(p.models) {
-		p.models = append(p.models, nil)
+	if l.key >= p.models.n {
+		p.models.alloc(int(l.key + 1 - p.models.n))
 	}
-	p.models[l.key] = m
+	*p.models.at(l.key), p.places = m, places
 }

@@ -15,9 +15,13 @@ func (p *Parser) Type() Type {
 	// Most types are tensors that end at their first '>'.
 	var spelling string
 	if p.peek() == 't' {
+		if t, ok := p.recentTypes.read(p); ok {
+			return t
+		}
 		ahead := p.src[p.pos:min(len(p.src), p.pos+maxSpelling)]
 		spelling = ahead[:strings.IndexByte(ahead, '>')+1]
 		if t := p.spelledTypes[spelling]; t != nil {
+			p.recentTypes.add(spelling, t)
 			p.advance(p.pos + len(spelling))
 			return t
 		}
@@ -28,6 +32,7 @@ func (p *Parser) Type() Type {
 	p.valueDepth--
 	if p.tokenEnd == start+len(spelling) && p.expanded == expanded {
 		p.spelledTypes[spelling] = t
+		p.recentTypes.add(spelling, t)
 	}
 	return t
 }

@@ -28,9 +28,10 @@ type Printer struct {
 	parts     []printable
 	outlining bool // write an alias for each volatile part, and gather those in parts
 
-	shapes    shapeTable
-	templates []*template // by shape
-	recording bool        // buf holds all of an op that may become a template
+	templates shapeTable[template]
+	texts     []byte // of the templates
+	holes     []hole
+	recording bool // buf holds all of an op that may become a template
 	mentions  []mention
 }
 

@@ -1,17 +1,13 @@
 package ir
 
-import (
-	"runtime"
-	"slices"
-)
+import "runtime"
 
 const (
 	chunkOps    = 256
 	maxPrinters = 4 // more would only wait for the writer
 )
 
-// ops writes the ops of b before end, each on a new line. The rest of a long block is shared
-// among the cores, once its first ops have given most of the templates.
+// ops writes the ops of b before end, each on a new line. The rest of a block that proves long is shared among the cores.
 func (p *Printer) ops(b Block, end Op) {
 	for op, n := b.First(), 0; op != end; op, n = op.Next(), n+1 {
 		if n == manyOps/4 && p.concurrent && runtime.GOMAXPROCS(0) > 1 {
@@ -65,7 +61,7 @@ func (p *Printer) inChunks(first, end Op) {
 		relays[i] = newRelay()
 		printer := &Printer{
 			w: relays[i], opts: p.opts, indent: p.indent, defaultDialect: p.defaultDialect,
-			names: p.names, locs: p.locs, shapes: shapeTable{keyTable: p.shapes.clone()}, templates: slices.Clone(p.templates),
+			names: p.names, locs: p.locs,
 		}
 		go func() {
 			for k := i; k < len(starts); k += len(relays) {

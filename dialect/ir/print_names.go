@@ -16,6 +16,10 @@ type names struct {
 
 	generic bool
 	taken   map[string]int32 // the suggested words that are in scope, with their places
+	clashed struct {         // the last of those that was suggested again, as one is for each constant
+		word string
+		at   int32
+	}
 }
 
 // A valueName prints as %, a word, a number unless it is negative, and #index for one of a group.
@@ -87,6 +91,7 @@ func (n *names) nameRegion(r Region, c *counters) {
 	n.nameRegions(nested, c)
 	for i := firstWord; i < lastWord; i += 2 {
 		delete(n.taken, n.words[i])
+		n.clashed.word = ""
 	}
 }
 
@@ -118,12 +123,17 @@ func (n *names) fresh(word string, c *counters) valueName {
 		c.value++
 		return valueName{number: c.value - 1, group: 1}
 	}
+	if word == n.clashed.word {
+		c.clash++
+		return valueName{word: n.clashed.at + 1, number: c.clash - 1, group: 1}
+	}
+	given := word
 	if stem := strings.TrimRightFunc(word, unicode.IsDigit); stem != word && strings.HasSuffix(stem, "_") {
 		word += "_" // or it could be what a clash makes of another word
 	}
 	if at, taken := n.taken[word]; taken {
-		c.clash++
-		return valueName{word: at + 1, number: c.clash - 1, group: 1}
+		n.clashed.word, n.clashed.at = given, at
+		return n.fresh(given, c)
 	}
 	at := int32(len(n.words))
 	n.taken[word], n.words = at, append(n.words, word, word+"_")

@@ -1,16 +1,13 @@
 package ir
 
-import "slices"
-
 // A template is the text of an op after its results, for ops of the same shape
 // to be printed from without running their hooks.
 type template struct {
-	text  string // without the operands' names
-	holes []hole
+	text, holes span // in the printer's lists; the text is without the operands' names
 }
 
-// A hole is where in a template's text the name of an operand goes.
-type hole struct{ at, operand int }
+// A hole is where in the printer's texts the name of an operand goes.
+type hole struct{ at, operand int32 }
 
 // A mention is where in the printer's buffer the name of a value is.
 type mention struct {
@@ -25,49 +22,52 @@ func (p *Printer) templated(op Op) {
 		p.opBody(op)
 		return
 	}
-	switch shape, isNew := p.shapes.of(op); {
-	case shape < 0:
+	if p.templates.Len() == maxLines {
+		p.templates.Clear()
+		p.texts, p.holes = p.texts[:0], p.holes[:0]
+	}
+	switch t, isNew := p.templates.of(op); {
+	case t == nil || isNew: // a shape that occurs only once is not worth a template
 		p.opBody(op)
-	case isNew: // a shape that occurs only once is not worth a template
-		if p.templates = append(p.templates, nil); len(p.templates) == maxLines {
-			p.shapes, p.templates = shapeTable{}, nil
-		}
-		p.opBody(op)
-	case p.templates[shape] == nil:
-		p.record(op, &p.templates[shape])
+	case t.text.n == 0:
+		p.record(op, t)
 	default:
-		t, done := p.templates[shape], 0
-		for _, h := range t.holes {
-			p.Text(t.text[done:h.at]).Value(op.Operand(h.operand))
-			done = h.at
+		done := t.text.first
+		for _, h := range p.holes[t.holes.first:][:t.holes.n] {
+			p.buf, done = append(p.buf, p.texts[done:h.at]...), h.at
+			p.Value(op.Operand(int(h.operand)))
 		}
-		p.Text(t.text[done:])
+		p.buf = append(p.buf, p.texts[done:t.text.first+t.text.n]...)
 	}
 }
 
 // record writes op, and keeps its text if each name in that is one operand or belongs to op's regions.
-func (p *Printer) record(op Op, keep **template) {
-	start := len(p.buf)
+func (p *Printer) record(op Op, keep *template) {
+	start, shapes := len(p.buf), p.templates.Len()
 	p.mentions, p.recording = p.mentions[:0], true
 	p.opBody(op)
-	whole := p.recording
+	whole := p.recording && p.templates.Len() == shapes
 	if p.recording = false; !whole || len(p.buf)-start > maxLine {
 		return
 	}
-	var t template
-	var text []byte
-	operands := op.Operands()
+	texts, holes := p.texts, p.holes
 	for _, m := range p.mentions {
-		if m.value.Block().Parent() == op {
+		if op.NumRegions() > 0 && m.value.Block().Parent() == op {
 			continue
 		}
-		i := slices.Index(operands, m.value)
-		if i < 0 || slices.Contains(operands[i+1:], m.value) {
+		at, count := 0, 0
+		for i := range op.NumOperands() {
+			if op.Operand(i) == m.value {
+				at, count = i, count+1
+			}
+		}
+		if count != 1 {
 			return
 		}
-		text, start = append(text, p.buf[start:m.start]...), m.end
-		t.holes = append(t.holes, hole{len(text), i})
+		texts, start = append(texts, p.buf[start:m.start]...), m.end
+		holes = append(holes, hole{int32(len(texts)), int32(at)})
 	}
-	t.text = string(append(text, p.buf[start:]...))
-	*keep = &t
+	texts = append(texts, p.buf[start:]...)
+	*keep = template{span{int32(len(p.texts)), int32(len(texts) - len(p.texts))}, span{int32(len(p.holes)), int32(len(holes) - len(p.holes))}}
+	p.texts, p.holes = texts, holes
 }

@@ -1,8 +1,9 @@
 package ir
 
 import (
-	"encoding/binary"
 	"slices"
+
+	"github.com/shardwright/shardwright/dialect/memo"
 )
 
 const (
@@ -13,28 +14,28 @@ const (
 	firstShaped = 3
 )
 
-// A shapeTable numbers the shapes of ops. A shape is all that a small [SelfContained]
+// A shapeTable holds a V for each shape of op. A shape is all that a small [SelfContained]
 // op verifies and prints by: its block, name, attributes and types, and what its regions hold.
-type shapeTable struct {
-	keyTable
-	key []byte
+type shapeTable[V any] struct {
+	memo.Map[V]
+	key []int32
 }
 
-// of returns the number of op's shape, or -1 if op has none.
-func (t *shapeTable) of(op Op) (n int, isNew bool) {
+// of returns the value of op's shape, or nil if op has none.
+func (t *shapeTable[V]) of(op Op) (v *V, isNew bool) {
 	d := op.data()
 	place := d.block
 	if op.standsAlone() {
 		place = -op.m.ops.at(op.m.parentOf(d)).kind
 	}
-	key, ok := op.m.appendShape(appendID(t.key[:0], place), d)
+	key, ok := op.m.appendShape(append(t.key[:0], place), d)
 	for i := int32(0); ok && i < d.regions.n; i++ {
 		key, ok = op.m.appendRegionShape(key, op.m.regions.at(d.regions.first+i))
 	}
 	if t.key = key; !ok {
-		return -1, false
+		return nil, false
 	}
-	return t.number(key)
+	return t.At(key)
 }
 
 // standsAlone is false for an op with discardable attributes, as their dialects may look around it.
@@ -42,26 +43,23 @@ func (op Op) standsAlone() bool {
 	return op.m.ctx.defs[op.d.kind].Traits&Standalone != 0 && op.d.attrs == op.m.ctx.empty.id && op.d.regions.n == 0
 }
 
-func appendID(key []byte, id int32) []byte { return binary.LittleEndian.AppendUint32(key, uint32(id)) }
-
-func (m *Module) appendShape(key []byte, d *opData) (_ []byte, ok bool) {
+func (m *Module) appendShape(key []int32, d *opData) (_ []int32, ok bool) {
 	def := m.ctx.defs[d.kind]
 	if def.Traits&(SelfContained|Standalone) == 0 || def.Traits&Symbol != 0 || def.Successors != 0 || d.operands.n+d.results.n > maxShapeValues {
 		return key, false
 	}
-	key = appendID(appendID(appendID(key, d.kind), d.props), d.attrs)
-	key = appendID(key, d.regions.n<<8|d.operands.n<<4|d.results.n)
+	key = append(key, d.kind, d.regions.n<<8|d.operands.n<<4|d.results.n, d.props, d.attrs)
 	for i := range d.operands.n {
-		key = appendID(key, m.values.at(m.uses.at(d.operands.first+i).value).typ)
+		key = append(key, m.values.at(m.uses.at(d.operands.first+i).value).typ)
 	}
 	for i := range d.results.n {
-		key = appendID(key, m.values.at(d.results.first+i).typ)
+		key = append(key, m.values.at(d.results.first+i).typ)
 	}
 	return key, true
 }
 
 // appendRegionShape takes one short block of ops without regions, which use only earlier values of that block.
-func (m *Module) appendRegionShape(key []byte, r *regionData) (_ []byte, ok bool) {
+func (m *Module) appendRegionShape(key []int32, r *regionData) (_ []int32, ok bool) {
 	if len(r.blocks) != 1 {
 		return key, false
 	}
@@ -71,13 +69,13 @@ func (m *Module) appendRegionShape(key []byte, r *regionData) (_ []byte, ok bool
 	}
 	var room [2 * maxShapeValues]int32
 	defined := room[:0]
-	key = append(key, byte(len(b.args)))
+	key = append(key, int32(len(b.args)))
 	for _, arg := range b.args {
-		key, defined = appendID(key, m.values.at(arg.value).typ), append(defined, arg.value)
+		key, defined = append(key, m.values.at(arg.value).typ), append(defined, arg.value)
 	}
 	for id, n := b.first, 0; id != 0; id, n = m.ops.at(id).next, n+1 {
 		d := m.ops.at(id)
-		if key, ok = m.appendShape(key, d); !ok || n == maxShapeOps || d.regions.n > 0 || m.successors[id] != nil {
+		if key, ok = m.appendShape(key, d); !ok || n == maxShapeOps || d.regions.n > 0 || m.successorsOf(id) != nil {
 			return key, false
 		}
 		for i := range d.operands.n {
@@ -85,11 +83,11 @@ func (m *Module) appendRegionShape(key []byte, r *regionData) (_ []byte, ok bool
 			if place < 0 {
 				return key, false
 			}
-			key = append(key, byte(place))
+			key = append(key, int32(place))
 		}
 		for i := range d.results.n {
 			defined = append(defined, d.results.first+i)
 		}
 	}
-	return appendID(key, 0), true // which is no op's kind
+	return append(key, 0), true // which is no op's kind
 }

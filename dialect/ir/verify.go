@@ -12,15 +12,21 @@ func (m *Module) Verify() error {
 	if m.refused != nil {
 		return m.refused
 	}
-	if m.ops.n >= manyOps && m.verifiesOnTwoCores() {
-		return nil
+	// A shape is recorded before it has passed, so the record is kept only if all do.
+	verified := m.verified
+	if m.verified = (shapeTable[struct{}]{}); m.ops.n < manyOps || !m.verifiesOnTwoCores(&verified) {
+		verified = shapeTable[struct{}]{}
+		if err := m.verify(&verified, Op.Verify); err != nil {
+			return err
+		}
 	}
-	return m.verify(Op.Verify)
+	m.verified = verified
+	return nil
 }
 
 // verify walks m, and leaves each op's own rules to a function.
-func (m *Module) verify(rules func(Op) error) error {
-	v := verifier{m: m, rules: rules, scopeOf: make([]int32, m.values.n)}
+func (m *Module) verify(standalone *shapeTable[struct{}], rules func(Op) error) error {
+	v := verifier{m: m, standalone: standalone, rules: rules, scopeOf: make([]int32, m.values.n)}
 	if err := v.op(m.Op(), false); err != nil {
 		v.errs = append(v.errs, err)
 	}
@@ -41,10 +47,11 @@ type verifier struct {
 	rules func(Op) error
 	// scopeOf holds, for each value that may be used now, the id of the nearest
 	// isolated op around it; scope is that of the op being verified.
-	scopeOf []int32
-	scope   int32
-	shapes  shapeTable
-	errs    []error
+	scopeOf    []int32
+	scope      int32
+	shapes     shapeTable[struct{}] // of the ops that are not standalone
+	standalone *shapeTable[struct{}]
+	errs       []error
 }
 
 // op verifies op and its regions. If shaped is set, it spares the rules of an op like one that passed.
@@ -57,14 +64,20 @@ func (v *verifier) op(op Op, shaped bool) error {
 	}
 	// Only an op that fails leaves a shape behind that has not passed.
 	if shaped && len(v.errs) == 0 {
-		if n, isNew := v.shapes.of(op); n >= 0 && !isNew {
+		shapes := &v.shapes
+		if op.standsAlone() {
+			shapes = v.standalone
+		}
+		if shape, isNew := shapes.of(op); shape != nil && !isNew {
 			return nil
 		}
 	}
 	if err := v.rules(op); err != nil {
 		return err
 	}
-	if op.Is(Isolated) {
+	if op.d.regions.n == 0 {
+		return nil
+	} else if op.Is(Isolated) {
 		defer func(outer int32) { v.scope = outer }(v.scope)
 		v.scope = op.d.id
 	}

@@ -7,7 +7,7 @@ const manyOps = 4096
 // which runs no hook, and hands over the ops whose rules are still to be checked.
 // So hooks run in order on the caller's goroutine, and may intern. It gives no
 // error, as which side finds a fault first is a matter of chance.
-func (m *Module) verifiesOnTwoCores() bool {
+func (m *Module) verifiesOnTwoCores(standalone *shapeTable[struct{}]) bool {
 	const batchSize = 256
 	batches := make(chan []int32, 64)
 	var walkErr error
@@ -15,7 +15,7 @@ func (m *Module) verifiesOnTwoCores() bool {
 		defer close(batches)
 		defer view.Op().recoverHook(&walkErr)
 		batch := make([]int32, 0, batchSize)
-		walkErr = view.verify(func(op Op) error {
+		walkErr = view.verify(standalone, func(op Op) error {
 			if batch = append(batch, op.d.id); len(batch) == batchSize {
 				batches <- batch
 				batch = make([]int32, 0, batchSize)

@@ -2,7 +2,7 @@ package ir
 
 // verifyPlace checks what depends on where op is in its block.
 func (op Op) verifyPlace() error {
-	def, successors := op.Def(), op.m.successors[op.d.id]
+	def, successors := op.Def(), op.m.successorsOf(op.d.id)
 	if (def.Traits&Terminator != 0 || len(successors) > 0) && op.Next().Valid() {
 		return op.Errorf("must be the last op of its block")
 	}
@@ -84,15 +84,16 @@ func (op Op) verifyInputs() error {
 	if err := op.verifyValues("operand", def.Operands, op.NumOperands(), OperandSegmentsAttr, op.Operand); err != nil {
 		return err
 	}
-	for i := range def.Props {
+	for i, props := 0, op.Props(); i < len(def.Props) && props.suits != def; i++ {
 		prop := &def.Props[i]
-		switch a := op.Props().Get(prop.Name); {
+		switch a := props.Get(prop.Name); {
 		case a == nil && !prop.Optional:
 			return op.Errorf("attribute %q is missing", prop.Name)
 		case a != nil && prop.Kind != nil && !prop.Kind.Match(a):
 			return op.Errorf("attribute %q must be %s, not %.200s", prop.Name, prop.Kind.Name, a)
 		}
 	}
+	op.Props().suits = def
 	switch n, want := op.NumRegions(), len(def.Regions); {
 	case want > 0 && def.Regions[want-1].Variadic:
 		if n < want-1 {

@@ -34,15 +34,21 @@ func Dot(lhs, rhs DotSide, dropped []int64) ([]Dim, error) {
 	); err != nil {
 		return nil, err
 	}
-	left, right := Dims(lhs.Type), Dims(rhs.Type)
+	dims := make([]Dim, 0, lhs.Type.Rank()+rhs.Type.Rank())
 	for i, d := range lhs.Batching {
-		left[d], _ = left[d].Merge(right[rhs.Batching[i]])
+		merged, _ := DimOf(lhs.Type, int(d)).Merge(DimOf(rhs.Type, int(rhs.Batching[i])))
+		dims = append(dims, merged)
 	}
-	return slices.Concat(
-		Pick(left, lhs.Batching),
-		Pick(left, Others(len(left), lhs.Batching, lhs.Contracting)),
-		Pick(right, Others(len(right), rhs.Batching, rhs.Contracting, dropped)),
-	), nil
+	return rhs.appendFree(lhs.appendFree(dims, nil), dropped), nil
+}
+
+func (s DotSide) appendFree(dims []Dim, dropped []int64) []Dim {
+	for d := range int64(s.Type.Rank()) {
+		if !slices.Contains(s.Batching, d) && !slices.Contains(s.Contracting, d) && !slices.Contains(dropped, d) {
+			dims = append(dims, DimOf(s.Type, int(d)))
+		}
+	}
+	return dims
 }
 
 // Paired demands that dimensions of a and b, which are in range, have matching sizes in pairs.
