@@ -69,10 +69,11 @@ type driver struct {
 	matcher *rewrite.Matcher
 	rules   []kindRule // by op kind
 
-	work     []ir.Op     // reused by each round
+	work     []int32     // the ids of ops; reused by each round
 	ops      []opInfo    // by op id
 	values   []valueInfo // by value id
-	operands []ir.Value  // of all ops at the start
+	types    []ir.Type   // by their ids: those that values have had
+	operands []int32     // the ids of those of all ops at the start
 	bridges  []ir.Op
 	forward  map[ir.Value]ir.Op // the bridge from an unconverted value
 }
@@ -89,7 +90,7 @@ type opInfo struct {
 }
 
 type valueInfo struct {
-	original  ir.Type
+	original  int32 // the id of its type, or 0
 	converted bool
 }
 
@@ -98,10 +99,10 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) (err error) {
 	m := root.Module()
 	d := &driver{
 		Conversion: c, mode: mode, root: root, forward: map[ir.Value]ir.Op{},
-		work: make([]ir.Op, 0, m.NumOpIDs()),
+		work: make([]int32, 0, m.NumOpIDs()),
 		// There is room for half as many new ops and values as old ones.
 		ops: make([]opInfo, m.NumOpIDs(), m.NumOpIDs()*3/2), values: make([]valueInfo, m.NumValueIDs(), m.NumValueIDs()*3/2),
-		operands: make([]ir.Value, 0, m.NumOpIDs()*3/2),
+		operands: make([]int32, 0, m.NumOpIDs()*2),
 	}
 	rw := &Rewriter{d: d}
 	patterns := make([]rewrite.Pattern, len(c.Patterns))
@@ -119,7 +120,8 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) (err error) {
 	work := d.remember()
 	limit := 100_000 + 100*len(work) // patterns that multiply ops must not reach maxRounds
 	for round := 1; len(work) > 0; round++ {
-		for _, op := range work {
+		for _, id := range work {
+			op := m.OpByID(int(id))
 			if !op.Valid() || d.op(op).settled {
 				continue
 			}
@@ -136,11 +138,11 @@ func run(ctx context.Context, root ir.Op, c Conversion, mode mode) (err error) {
 }
 
 // unsettled lists the ops to visit. A pattern may move ops, so a walk would miss some.
-func (d *driver) unsettled() []ir.Op {
+func (d *driver) unsettled() []int32 {
 	ops := d.work[:0]
 	for op := range d.root.Walk() {
 		if op != d.root && !d.op(op).settled {
-			ops = append(ops, op)
+			ops = append(ops, int32(op.ID()))
 		}
 	}
 	d.work = ops
@@ -148,22 +150,22 @@ func (d *driver) unsettled() []ir.Op {
 }
 
 // remember records the types and operands that the conversion starts from, and lists the ops to visit first.
-func (d *driver) remember() []ir.Op {
+func (d *driver) remember() []int32 {
 	open := !d.root.Is(ir.Isolated) // so operands may come from outside
 	for op := range d.root.Walk() {
 		if op == d.root {
 			continue
 		}
-		d.work = append(d.work, op)
+		d.work = append(d.work, int32(op.ID()))
 		d.ops[op.ID()] = opInfo{first: int32(len(d.operands)), numOperands: int32(op.NumOperands())}
 		for i := range op.NumOperands() {
 			v := op.Operand(i)
-			if d.operands = append(d.operands, v); open {
-				d.value(v).original = v.Type()
+			if d.operands = append(d.operands, int32(v.ID())); open {
+				d.setOriginal(v, v.Type())
 			}
 		}
 		for i := range op.NumResults() {
-			d.value(op.Result(i)).original = op.Result(i).Type()
+			d.setOriginal(op.Result(i), op.Result(i).Type())
 		}
 		d.rememberArgs(op)
 	}
@@ -171,11 +173,16 @@ func (d *driver) remember() []ir.Op {
 	return d.work
 }
 
+func (d *driver) setOriginal(v ir.Value, t ir.Type) {
+	id := t.ID()
+	*slot(&d.types, id), d.value(v).original = t, int32(id)
+}
+
 func (d *driver) rememberArgs(op ir.Op) {
 	for i := range op.NumRegions() {
 		for r, j := op.Region(i), 0; j < r.NumBlocks(); j++ {
 			for b, k := r.Block(j), 0; k < b.NumArgs(); k++ {
-				d.value(b.Arg(k)).original = b.Arg(k).Type()
+				d.setOriginal(b.Arg(k), b.Arg(k).Type())
 			}
 		}
 	}

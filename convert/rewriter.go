@@ -17,8 +17,8 @@ type Rewriter struct {
 // OriginalType is the type that v had when the conversion started. For a new
 // value it is that of the value which v replaced, or else v's own.
 func (rw *Rewriter) OriginalType(v ir.Value) ir.Type {
-	if t := rw.d.value(v).original; t != nil {
-		return t
+	if id := rw.d.value(v).original; id != 0 {
+		return rw.d.types[id]
 	}
 	return v.Type()
 }
@@ -28,7 +28,7 @@ func (rw *Rewriter) OriginalType(v ir.Value) ir.Type {
 // For a new op it is the present operand.
 func (rw *Rewriter) OriginalOperand(op ir.Op, i int) ir.Value {
 	if info := rw.d.op(op); i < int(info.numOperands) {
-		return rw.d.operands[int(info.first)+i]
+		return rw.Module().ValueByID(int(rw.d.operands[int(info.first)+i]))
 	}
 	return op.Operand(i)
 }
@@ -75,7 +75,7 @@ func (rw *Rewriter) Types(v ir.Value) []ir.Type {
 
 // changes returns the types that v is to become, or nil if it stays as it is.
 func (rw *Rewriter) changes(v ir.Value) []ir.Type {
-	if info := rw.d.value(v); info.converted || rw.d.mode == each && info.original == nil {
+	if info := rw.d.value(v); info.converted || rw.d.mode == each && info.original == 0 {
 		return nil
 	}
 	types, err := rw.d.Types.changes(v.Type(), v)
@@ -116,8 +116,8 @@ func (rw *Rewriter) substitute(old ir.Value, values []ir.Value, at ir.InsertPoin
 		info := d.value(v)
 		// A value of the old type may still have to be converted.
 		info.converted = info.converted || !direct || d.mode == each
-		if info.original == nil {
-			info.original = original
+		if info.original == 0 {
+			d.setOriginal(v, original)
 		}
 	}
 	if direct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 )
 
 // CSE replaces each op in root that has no effects by one that dominates it and has the
@@ -156,7 +157,7 @@ func (c *cse) simplify(op ir.Op, hash uint64, effects ir.Effects, epoch int) boo
 		}
 	}
 	c.newest[hash] = int32(len(c.seen))
-	c.seen = append(c.seen, sighting{op, hash, epoch, newest})
+	c.seen = memo.Append(c.seen, sighting{op, hash, epoch, newest})
 	return false
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 )
 
 // GreedyOptions adjust [Greedy]. The zero value is the default.
@@ -240,7 +241,7 @@ func (g *greedy) spend(pattern, op string, loc ir.Loc) error {
 func (g *greedy) push(op ir.Op) {
 	if s := g.state.at(op.ID()); !s.queued && op != g.root {
 		s.queued = true
-		g.queue = append(g.queue, op)
+		g.queue = memo.Append(g.queue, op)
 	}
 }
 

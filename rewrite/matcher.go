@@ -58,7 +58,7 @@ func (mt *Matcher) Apply(op ir.Op) (pattern string, ok bool, err error) {
 			mt.report(p.Name, name, loc)
 			return p.Name, true, nil
 		}
-		if !errors.Is(err, NoMatch) {
+		if err != NoMatch && !errors.Is(err, NoMatch) {
 			if _, located := errors.AsType[*ir.Error](err); !located {
 				err = op.Module().Errorf(loc, "%s: %w", name, err)
 			}

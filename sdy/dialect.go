@@ -85,7 +85,7 @@ func (k *kinds) annotationOps() []*ir.OpDef {
 			Name: constantName, Summary: "A constant that is never folded or pooled.",
 			Results: []ir.ValueDef{{Name: "output", Kind: k.tensor}},
 			Props:   []ir.PropDef{{Name: valueProp, Kind: k.elements}},
-			Traits:  ir.Pure | ir.SelfContained, Parse: parseConstant, Print: printConstant,
+			Traits:  ir.Pure | ir.Standalone, Parse: parseConstant, Print: printConstant,
 			Infer: func(op ir.Op) ([]ir.Type, error) { return []ir.Type{op.Attr(valueProp).(elements).Type()}, nil },
 		},
 		identity(ir.OpDef{

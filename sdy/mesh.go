@@ -99,8 +99,13 @@ func (m *Mesh) DeviceIDs() []int64 { return m.deviceIDs }
 
 // AxisIndex returns the place of the named axis among Axes, or -1.
 func (m *Mesh) AxisIndex(name string) int {
-	if len(m.axes) <= 8 { // comparing a few names beats hashing one
-		return slices.IndexFunc(m.axes, func(a MeshAxis) bool { return a.Name == name })
+	if len(m.axes) <= 12 && name != "" { // comparing a few names, by their last bytes first, beats hashing one
+		for i := range m.axes {
+			if own := m.axes[i].Name; len(own) == len(name) && own[len(own)-1] == name[len(name)-1] && own == name {
+				return i
+			}
+		}
+		return -1
 	}
 	if i, ok := m.index[name]; ok {
 		return i

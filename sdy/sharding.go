@@ -199,7 +199,10 @@ func (s *Sharding) Equivalent(other *Sharding, op ir.Op) bool {
 // LocalShape returns, as a new slice, the shape of each device's tile of a
 // tensor. A size that does not divide is rounded up; a dynamic one stays so.
 func (s *Sharding) LocalShape(m *Mesh, global []int64) []int64 {
-	local := slices.Clone(global)
+	return s.shrink(m, slices.Clone(global))
+}
+
+func (s *Sharding) shrink(m *Mesh, local []int64) []int64 {
 	for d, size := range local {
 		if axes := s.Axes(d); len(axes) > 0 && size > 0 {
 			local[d] = (size-1)/m.Size(axes) + 1
@@ -214,7 +217,8 @@ func (s *Sharding) LocalType(c *ir.Context, m *Mesh, t ir.Type) ir.Type {
 	if tensor == nil || s.IsReplicated() {
 		return t
 	}
-	local := tensor.WithShape(s.LocalShape(m, tensor.Shape()))
+	var room [8]int64
+	local := tensor.WithShape(s.shrink(m, append(room[:0], tensor.Shape()...)))
 	if ir.Type(tensor) != t {
 		return c.TupleType([]ir.Type{local})
 	}

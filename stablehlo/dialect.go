@@ -70,7 +70,7 @@ type (
 const (
 	// pure ops verify by their own types and attributes. Those that look at
 	// constant operands are only ir.Pure.
-	pure = ir.Pure | ir.SelfContained
+	pure = ir.Pure | ir.Standalone
 
 	signature = " attr-dict `:` functional-type(operands, results)"
 	oneType   = " attr-dict `:` custom<OneType>(type($input), type($result))"

@@ -217,6 +217,9 @@ func printPrecisions(p *ir.Printer, a ir.Attr) {
 	p.Text("]")
 }
 
+// dotPrecisions only tells the spellings of these from those of other attributes.
+var dotPrecisions ir.AttrKind
+
 // parseDot reads a dot_general's dimensions, precisions and algorithm.
 func parseDot(p *ir.Parser, s []format.Slot) {
 	pair := func() (lhs, rhs []int64) {
@@ -236,7 +239,7 @@ func parseDot(p *ir.Parser, s []format.Slot) {
 	more := p.Accept(",")
 	if more && p.Accept("precision") {
 		p.Expect("=")
-		s[1].Attr, more = p.Remember(nil, parsePrecisions), p.Accept(",")
+		s[1].Attr, more = p.Remember(&dotPrecisions, parsePrecisions), p.Accept(",")
 	}
 	if more {
 		p.Expect("algorithm", "=")

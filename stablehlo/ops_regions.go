@@ -61,7 +61,7 @@ func (k *kinds) controlOps() []*ir.OpDef {
 		Name: "optimization_barrier", Summary: "its operands, once all of them are computed", Traits: pure,
 		Operands: inputs, Results: results, Parse: parseBarrier, Print: printBarrier, Infer: inferOperandTypes, ResultRule: spec.Rule("C1"),
 	}, {
-		Name: "return", Summary: "the end of a region, with its results", Traits: pure | ir.Terminator,
+		Name: "return", Summary: "the end of a region, with its results", Traits: ir.Pure | ir.SelfContained | ir.Terminator,
 		Operands: values{many("values", nil)}, Format: "$values attr-dict (`:` type($values)^)?", Verify: verifier(ReturnOp.verify),
 	}, {
 		Name: "tuple", Summary: "its operands as one value", Traits: pure,

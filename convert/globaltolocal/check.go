@@ -26,7 +26,7 @@ type checker struct {
 func check(ctx context.Context, m *ir.Module, rules *rule.Table) (*plan, error) {
 	p := &plan{
 		tiles:  make([]*tile, m.NumValueIDs()),
-		proofs: map[ir.Op]*rule.Proof{}, signatures: map[ir.Op]*ir.FuncType{}, confined: map[ir.Op]*tile{},
+		proofs: make([]*rule.Proof, m.NumOpIDs()), signatures: map[ir.Op]*ir.FuncType{}, confined: map[ir.Op]*tile{},
 	}
 	return p, checkTable(ctx, p, rules, m.Op())
 }
@@ -35,7 +35,7 @@ func checkTable(ctx context.Context, p *plan, rules *rule.Table, table ir.Op) er
 	if sdy.IsPerDevice(table) {
 		return table.Errorf("the module is already the program of one device, so its tensors would shrink twice; start from the global program")
 	}
-	c := &checker{plan: p, ctx: ctx, rules: rules, set: tileSet{layout.NewTable(table), map[[2]int32]*tile{}}}
+	c := &checker{plan: p, ctx: ctx, rules: rules, set: tileSet{layouts: layout.NewTable(table)}}
 	// A block may use a value of a later one, so all tiles come before any op is judged.
 	if err := c.each(table, c.layOut); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (c *checker) op(op ir.Op) error {
 	case isIdentity(op.Name()):
 		return c.identity(op)
 	case sdy.IsCollective(op):
-		if _, judged := c.proofs[op]; judged { // along with the op whose result it completes
+		if c.proofs[op.ID()] != nil { // along with the op whose result it completes
 			return nil
 		}
 		in := c.tile(op.Operand(0))
@@ -141,7 +141,7 @@ func (c *checker) computation(op ir.Op) error {
 		return op.Errorf("%w", err)
 	}
 	if proof.Partials != nil || proof.Cut != nil {
-		c.proofs[op] = proof
+		c.proofs[op.ID()] = proof
 	}
 	if t := c.tile(op.Result(0)); t.Single() && op.HasEffects() {
 		c.confined[op] = t

@@ -18,7 +18,7 @@ func (c *checker) function(f fn.FuncOp) error {
 				return nil, f.Errorf("%s %d: %w", what, i, err)
 			}
 			if local[i] = typ; t.split {
-				local[i] = t.changed[0]
+				local[i] = t.localType[0]
 			}
 		}
 		return local, nil

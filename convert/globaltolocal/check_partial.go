@@ -98,7 +98,7 @@ func (c *checker) collective(op ir.Op, in rule.Partial, on *sdy.Mesh) error {
 		} else if r.HasReduction() && written.On(elem) != in.By.On(elem) {
 			return op.Errorf("the operand is a partial %v, which a %v does not complete; remove the keyword", in.By, written)
 		}
-		c.proofs[op] = &rule.Proof{Partials: []rule.Partial{{Axes: axes, By: in.By}}}
+		c.proofs[op.ID()] = &rule.Proof{Partials: []rule.Partial{{Axes: axes, By: in.By}}}
 		in.Axes = mesh.Subtract(in.Axes, axes)
 	}
 	return c.settle(op.Result(0), in, mesh)

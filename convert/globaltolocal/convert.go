@@ -120,9 +120,9 @@ type localizer struct {
 // A plan is what checking a module has found out.
 type plan struct {
 	tiles []*tile // by value id
-	// proofs has what Check proved of an op, unless that is only that it is local, and
+	// proofs has, by op id, what Check proved of an op, unless that is only that it is local, and
 	// for each sdy reduction, what it completes.
-	proofs map[ir.Op]*rule.Proof
+	proofs []*rule.Proof
 	// signatures has the local type of each function.
 	signatures map[ir.Op]*ir.FuncType
 	// confined has the ops with effects that only the device of a maximal mesh runs.
@@ -139,7 +139,10 @@ type meshUse struct {
 }
 
 func (l *localizer) localType(_ ir.Type, v ir.Value) ([]ir.Type, error) {
-	return l.tiles[v.ID()].changed, nil
+	if t := l.tiles[v.ID()]; t.split {
+		return t.localType[:], nil
+	}
+	return nil, nil
 }
 
 // operand returns the tile of operand i, as it was before any conversion.
@@ -181,8 +184,8 @@ func isEntry(f fn.FuncOp) bool { return f.Public() || f.SymbolName() == "main" }
 
 // proof returns what Check proved of op.
 func (l *localizer) proof(op ir.Op) rule.Proof {
-	if proof := l.proofs[op]; proof != nil {
-		return *proof
+	if id := op.ID(); id < len(l.proofs) && l.proofs[id] != nil {
+		return *l.proofs[id]
 	}
 	return rule.Proof{}
 }

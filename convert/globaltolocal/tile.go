@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
@@ -17,7 +18,7 @@ type tile struct {
 	split bool
 	// global and local are nil unless the value is a tensor.
 	global, local *ir.TensorType
-	changed       []ir.Type // the local type, if it differs
+	localType     [1]ir.Type // set if it is split
 }
 
 func (t *tile) whole() bool { return t.Layout == nil }
@@ -42,7 +43,8 @@ func (t *tile) String() string {
 // A tileSet makes the tiles of one symbol table.
 type tileSet struct {
 	layouts *layout.Table
-	known   map[[2]int32]*tile // by the ids of type and sharding
+	known   memo.Map[*tile] // by the ids of type and sharding
+	store   memo.Slab[tile]
 }
 
 func (set *tileSet) of(typ ir.Type, s *sdy.Sharding) (t *tile, err error) {
@@ -50,16 +52,18 @@ func (set *tileSet) of(typ ir.Type, s *sdy.Sharding) (t *tile, err error) {
 	if s != nil {
 		key[1] = int32(s.ID())
 	}
-	if t = set.known[key]; t == nil {
-		if t, err = newTile(typ, set.layouts.Of(s)); err == nil {
-			set.known[key] = t
-		}
+	known, _ := set.known.At(key[:])
+	if *known != nil {
+		return *known, nil
+	} else if t, err = set.newTile(typ, set.layouts.Of(s)); err == nil {
+		*known = t
 	}
 	return t, err
 }
 
-func newTile(typ ir.Type, l *layout.Layout) (*tile, error) {
-	t := &tile{Layout: l, split: l.Split()}
+func (set *tileSet) newTile(typ ir.Type, l *layout.Layout) (*tile, error) {
+	t := set.store.New()
+	t.Layout, t.split = l, l.Split()
 	t.global, _ = typ.(*ir.TensorType)
 	if t.local = t.global; !t.split && t.global == nil {
 		return t, nil
@@ -78,8 +82,8 @@ func newTile(typ ir.Type, l *layout.Layout) (*tile, error) {
 			return t, fmt.Errorf("dimension %d has size %d, which does not divide into the %d shards of %s; run --sdy-partition, which pads it", d, size, shards, names(l.Axes(d)))
 		}
 	}
-	t.changed = []ir.Type{l.LocalType(typ)}
-	t.local, _ = t.changed[0].(*ir.TensorType)
+	t.localType[0] = l.LocalType(typ)
+	t.local, _ = t.localType[0].(*ir.TensorType)
 	return t, nil
 }
 

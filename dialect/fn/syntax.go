@@ -1,6 +1,9 @@
 package fn
 
-import "github.com/shardwright/shardwright/dialect/ir"
+import (
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
+)
 
 // params collects the types and attributes of a function's arguments or results.
 type params struct {
@@ -42,7 +45,7 @@ func parseFunc(p *ir.Parser, s *ir.OpState) {
 		}
 		arg.Type = inputs.read(p)
 		if p.ArgumentLoc(&arg); named {
-			args = append(args, arg)
+			args = memo.Append(args, arg)
 		}
 	})
 	if p.Accept("->") {

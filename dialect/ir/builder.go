@@ -55,16 +55,13 @@ type Builder struct {
 	// Loc is given to new ops.
 	Loc Loc
 
-	m      *Module
-	err    *error // ownErr, or that of the builder that it came from
-	ownErr error
+	m   *Module
+	err *error
 }
 
 // NewBuilder returns a builder at a point, which gives loc to the ops that it creates.
 func NewBuilder(at InsertPoint, loc Loc) *Builder {
-	b := &Builder{At: at, Loc: loc, m: at.block.m}
-	b.err = &b.ownErr
-	return b
+	return &Builder{At: at, Loc: loc, m: at.block.m, err: new(error)}
 }
 
 // In returns a builder at the end of block that shares b's location and error.

@@ -2,8 +2,9 @@ package ir
 
 import (
 	"encoding/binary"
-	"slices"
 	"sync/atomic"
+
+	"github.com/shardwright/shardwright/dialect/memo"
 )
 
 // A Type is the type of a value. A dialect defines one as a pointer to a struct
@@ -200,19 +201,11 @@ func intern[T printable](c *Context, key []byte, create func(key string) T) T {
 	switch x := n.self.(type) {
 	case Type:
 		n.id = int32(len(c.types))
-		c.types = append(roomy(c.types), x)
+		c.types = memo.Append(c.types, x)
 	case Attr:
 		n.id = int32(len(c.attrs))
-		c.attrs = append(roomy(c.attrs), x)
+		c.attrs = memo.Append(c.attrs, x)
 	}
 	entry.value = n.self
 	return x
-}
-
-// roomy doubles the capacity of a full slice. By itself, append grows a long one by too little.
-func roomy[T any](list []T) []T {
-	if len(list) == cap(list) {
-		return slices.Grow(list, len(list))
-	}
-	return list
 }

@@ -54,6 +54,7 @@ type opData struct {
 	block, prev, next          int32
 	operands, results, regions span
 	props, attrs               int32
+	shape                      int32 // 0 if it is not known
 	loc                        Loc
 	order                      uint32 // rises along the block while it is ordered
 }
@@ -101,8 +102,7 @@ type Module struct {
 	regions    pages[regionData]
 	successors map[int32][]int32 // by op; few ops have any
 	cloner     cloner
-	// verified has the shapes of the [Standalone] ops that have passed, which no edit can make fail.
-	verified shapeTable[struct{}]
+	shapes     pages[shape]
 
 	listener Listener
 	warnings []*Error
@@ -147,13 +147,19 @@ func (m *Module) NumOpIDs() int { return int(m.ops.n) }
 // NumValueIDs is above the ID of every value so far.
 func (m *Module) NumValueIDs() int { return int(m.values.n) }
 
+// OpByID returns the op with an [Op.ID], so that a long list of ops can be one of numbers.
+func (m *Module) OpByID(id int) Op { return m.op(int32(id)) }
+
+// ValueByID returns the value with a [Value.ID].
+func (m *Module) ValueByID(id int) Value { return Value{m, int32(id)} }
+
 // Clone returns an independent copy in the same Context. Every op and value
 // has the ID of its original.
 func (m *Module) Clone() *Module {
 	c := &Module{
 		ctx: m.ctx, source: m.source, root: m.root,
 		ops: m.ops.clone(), values: m.values.clone(), uses: m.uses.clone(),
-		blocks: m.blocks.clone(), regions: m.regions.clone(),
+		blocks: m.blocks.clone(), regions: m.regions.clone(), shapes: m.shapes.clone(),
 		successors: maps.Clone(m.successors), // its slices never change
 		warnings:   slices.Clone(m.warnings), refused: m.refused,
 	}

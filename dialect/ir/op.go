@@ -116,9 +116,11 @@ func (op Op) appendTypes(types []Type) []Type {
 // SetOperand replaces operand i.
 func (op Op) SetOperand(i int, v Value) {
 	use := op.data().operands.at(i)
-	if op.m.uses.at(use).value != v.id {
+	if old := op.Operand(i); old != v {
 		op.m.unlinkUse(use)
-		op.m.linkUse(use, op.d.id, v)
+		if op.m.linkUse(use, op.d.id, v); old.data().typ != v.data().typ {
+			op.d.shape = 0
+		}
 		op.changed()
 	}
 }
@@ -135,7 +137,7 @@ func (op Op) linkOperands(values []Value) {
 	if int(d.operands.n) < len(values) {
 		d.operands.first = op.m.uses.alloc(len(values))
 	}
-	d.operands.n = int32(len(values))
+	d.operands.n, d.shape = int32(len(values)), 0
 	for i, v := range values {
 		op.m.linkUse(d.operands.first+int32(i), op.d.id, v)
 	}
@@ -227,7 +229,7 @@ func (op Op) setDicts(props, attrs *DictAttr) {
 		return
 	}
 	op.unindexSymbol()
-	d.props, d.attrs = props.id, attrs.id
+	d.props, d.attrs, d.shape = props.id, attrs.id, 0
 	op.indexSymbol()
 	op.changed()
 }

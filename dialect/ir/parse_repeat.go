@@ -3,6 +3,8 @@ package ir
 import (
 	"slices"
 	"strings"
+
+	"github.com/shardwright/shardwright/dialect/memo"
 )
 
 // A model is an op on one line, for others to be made like it. A program repeats
@@ -93,7 +95,10 @@ func (p *Parser) keepModel(l line, op Op, resultNames int) {
 	if resultNames == 1 {
 		m.gap = int32(op.Loc().offset-1) - names[0].end
 	}
-	places := append(roomy(p.places), make([]operandPlace, op.NumOperands())...)
+	places := p.places
+	for range op.NumOperands() {
+		places = memo.Append(places, operandPlace{})
+	}
 	own := places[len(p.places):]
 	for k := resultNames; k < len(names); k++ {
 		values, found := *p.valuesAt(p.slotOf(names[k])), false
@@ -109,6 +114,9 @@ func (p *Parser) keepModel(l line, op Op, resultNames int) {
 		if !found {
 			return
 		}
+	}
+	if op.NumRegions() == 0 && p.m.hasShape(op.d) {
+		op.d.shape = p.m.newShape()
 	}
 	if l.key >= p.models.n {
 		p.models.alloc(int(l.key + 1 - p.models.n))

@@ -3,6 +3,8 @@ package ir
 import (
 	"maps"
 	"slices"
+
+	"github.com/shardwright/shardwright/dialect/memo"
 )
 
 // scope holds the SSA and block names that are visible to the parser.
@@ -72,7 +74,7 @@ func (p *Parser) slot(name string) slot {
 // reach grows the series of s to hold it.
 func (p *Parser) reach(s slot) slot {
 	if values := &p.series[s.series].values; int(s.index) >= len(*values) {
-		*values = append(*values, make([]span, s.index+1)...)
+		*values = append(*values, make([]span, max(int(s.index)+1-len(*values), len(*values)))...)
 	}
 	return s
 }
@@ -131,7 +133,7 @@ func (p *Parser) defineAt(s slot, name string, pos Pos, values span) {
 		panic(syntaxError{err})
 	}
 	*p.valuesAt(s) = values
-	p.defined = append(roomy(p.defined), s)
+	p.defined = memo.Append(p.defined, s)
 	if len(p.forward) > 0 {
 		for _, use := range p.forward[name] {
 			use.placeholder.ReplaceUses(p.Resolve(use.ref, use.placeholder.Type()))

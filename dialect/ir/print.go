@@ -28,8 +28,8 @@ type Printer struct {
 	parts     []printable
 	outlining bool // write an alias for each volatile part, and gather those in parts
 
-	templates shapeTable[template]
-	texts     []byte // of the templates
+	templates []template // by shape
+	texts     []byte     // of the templates
 	holes     []hole
 	recording bool // buf holds all of an op that may become a template
 	mentions  []mention

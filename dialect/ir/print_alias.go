@@ -65,7 +65,7 @@ func (p *Printer) defineAliases(root Op) {
 			}
 		}
 	}
-	rehearsal.op(root, false)
+	rehearsal.op(root)
 	a.rehearsing = false
 	slices.SortStableFunc(a.order, func(x, y *alias) int {
 		return cmp.Or(cmp.Compare(x.depth, y.depth), strings.Compare(x.stem(), y.stem()))

@@ -14,7 +14,7 @@ func (p *Printer) ops(b Block, end Op) {
 			p.inChunks(op, end)
 			return
 		}
-		p.Newline().op(op, n >= firstShaped || op.standsAlone())
+		p.Newline().op(op)
 	}
 }
 
@@ -88,7 +88,7 @@ func (p *Printer) inChunks(first, end Op) {
 func (p *Printer) chunk(first, end Op) (err error) {
 	defer first.recoverHook(&err)
 	for op, n := first, 0; op != end && n < chunkOps; op, n = op.Next(), n+1 {
-		p.Newline().op(op, true)
+		p.Newline().op(op)
 	}
 	return nil
 }

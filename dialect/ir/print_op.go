@@ -60,7 +60,7 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 		p.locs.define(p, true)
 	}
 	p.concurrent = p.aliases == nil // printing a distinct attribute gives it a number
-	p.op(op, false)
+	p.op(op)
 	p.Text("\n")
 	if opts.Locations {
 		p.locs.define(p, false)
@@ -70,16 +70,13 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 	return p.err
 }
 
-// op writes op with its results and location. If shaped is set, it may be like others in its block.
-func (p *Printer) op(op Op, shaped bool) {
+// op writes op with its results and location.
+func (p *Printer) op(op Op) {
 	if p.aliases != nil && p.aliases.rehearsing && p.rehearseOp(op) {
 		return
 	}
-	if p.resultNames(op); shaped {
-		p.templated(op)
-	} else {
-		p.opBody(op)
-	}
+	p.resultNames(op)
+	p.templated(op)
 	if p.locs != nil {
 		p.Text(" loc(")
 		if l := p.locs.of(op.Loc()); !p.locs.print(p, l) {

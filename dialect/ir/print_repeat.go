@@ -3,6 +3,7 @@ package ir
 // A template is the text of an op after its results, for ops of the same shape
 // to be printed from without running their hooks.
 type template struct {
+	place       int32
 	text, holes span // in the printer's lists; the text is without the operands' names
 }
 
@@ -15,22 +16,22 @@ type mention struct {
 	value      Value
 }
 
+// maxTemplateBytes bounds the memory that is spent on shapes which repeat only in other places.
+const maxTemplateBytes = 4 << 20
+
 // templated writes op as opBody does.
 func (p *Printer) templated(op Op) {
-	// Like regions in one block print alike, unless they have locations or numbers of their own.
-	if p.recording || op.NumRegions() > 0 && (p.opts.Generic || p.opts.Locations) {
+	if op.d.shape == 0 || !op.m.shapes.at(op.d.shape).repeats {
 		p.opBody(op)
 		return
+	} else if p.templates == nil {
+		p.templates = make([]template, op.m.shapes.n)
 	}
-	if p.templates.Len() == maxLines {
-		p.templates.Clear()
-		p.texts, p.holes = p.texts[:0], p.holes[:0]
-	}
-	switch t, isNew := p.templates.of(op); {
-	case t == nil || isNew: // a shape that occurs only once is not worth a template
-		p.opBody(op)
-	case t.text.n == 0:
+	switch t, place := &p.templates[op.d.shape], op.place(); {
+	case t.place != place && len(p.texts) < maxTemplateBytes:
 		p.record(op, t)
+	case t.place != place:
+		p.opBody(op)
 	default:
 		done := t.text.first
 		for _, h := range p.holes[t.holes.first:][:t.holes.n] {
@@ -41,20 +42,17 @@ func (p *Printer) templated(op Op) {
 	}
 }
 
-// record writes op, and keeps its text if each name in that is one operand or belongs to op's regions.
+// record writes op, and keeps its text if each name in that is one operand.
 func (p *Printer) record(op Op, keep *template) {
-	start, shapes := len(p.buf), p.templates.Len()
+	start := len(p.buf)
 	p.mentions, p.recording = p.mentions[:0], true
 	p.opBody(op)
-	whole := p.recording && p.templates.Len() == shapes
+	whole := p.recording
 	if p.recording = false; !whole || len(p.buf)-start > maxLine {
 		return
 	}
 	texts, holes := p.texts, p.holes
 	for _, m := range p.mentions {
-		if op.NumRegions() > 0 && m.value.Block().Parent() == op {
-			continue
-		}
 		at, count := 0, 0
 		for i := range op.NumOperands() {
 			if op.Operand(i) == m.value {
@@ -68,6 +66,6 @@ func (p *Printer) record(op Op, keep *template) {
 		holes = append(holes, hole{int32(len(texts)), int32(at)})
 	}
 	texts = append(texts, p.buf[start:]...)
-	*keep = template{span{int32(len(p.texts)), int32(len(texts) - len(p.texts))}, span{int32(len(p.holes)), int32(len(holes) - len(p.holes))}}
+	*keep = template{op.place(), span{int32(len(p.texts)), int32(len(texts) - len(p.texts))}, span{int32(len(p.holes)), int32(len(holes) - len(p.holes))}}
 	p.texts, p.holes = texts, holes
 }

@@ -9,33 +9,63 @@ import (
 const (
 	maxShapeValues = 8 // operands and results of an op, or arguments of a block
 	maxShapeOps    = 8 // in a region
-	// firstShaped is how many ops at the start of a block get no shape. The many
-	// blocks that are no longer than that hold nothing twice.
-	firstShaped = 3
+
 )
 
-// A shapeTable holds a V for each shape of op. A shape is all that a small [SelfContained]
-// op verifies and prints by: its block, name, attributes and types, and what its regions hold.
-type shapeTable[V any] struct {
-	memo.Map[V]
-	key []int32
+// A shape is all that a small [SelfContained] op verifies and prints by, besides its place: its name, attributes
+// and types, and what its regions hold. An op without regions keeps the number of its shape until it is changed.
+// The parser gives one number to the ops of like lines, and the verifier to the others that are alike.
+type shape struct {
+	passedAt int32 // the last place in which an op of the shape was verified
+	repeats  bool  // several ops have had it
 }
 
-// of returns the value of op's shape, or nil if op has none.
-func (t *shapeTable[V]) of(op Op) (v *V, isNew bool) {
-	d := op.data()
-	place := d.block
+func (m *Module) newShape() int32 { return m.shapes.alloc(1) }
+
+// place is op's block or, if op stands alone, the kind of its parent, negated.
+func (op Op) place() int32 {
 	if op.standsAlone() {
-		place = -op.m.ops.at(op.m.parentOf(d)).kind
+		return -op.m.ops.at(op.m.parentOf(op.d)).kind
 	}
-	key, ok := op.m.appendShape(append(t.key[:0], place), d)
+	return op.d.block
+}
+
+// A shapeTable numbers the shapes of ops that have no number.
+type shapeTable struct {
+	numbers memo.Map[int32]
+	key     []int32
+}
+
+// of returns the shape of op, or nil if it has none.
+func (t *shapeTable) of(op Op) *shape {
+	m, d := op.m, op.d
+	if d.shape != 0 {
+		return m.shapes.at(d.shape)
+	}
+	key, ok := m.appendShape(t.key[:0], d)
 	for i := int32(0); ok && i < d.regions.n; i++ {
-		key, ok = op.m.appendRegionShape(key, op.m.regions.at(d.regions.first+i))
+		key, ok = m.appendRegionShape(key, m.regions.at(d.regions.first+i))
 	}
 	if t.key = key; !ok {
-		return nil, false
+		return nil
 	}
-	return t.At(key)
+	number, isNew := t.numbers.At(key)
+	if isNew {
+		*number = m.newShape()
+	}
+	if m.shapes.at(*number).repeats = !isNew; d.regions.n == 0 {
+		d.shape = *number
+	}
+	return m.shapes.at(*number)
+}
+
+// forgetPassed makes the next verification check each shape again, or only those that depend on the ops around them.
+func (m *Module) forgetPassed(all bool) {
+	for id := range m.shapes.n {
+		if s := m.shapes.at(id); all || s.passedAt > 0 {
+			s.passedAt = 0
+		}
+	}
 }
 
 // standsAlone is false for an op with discardable attributes, as their dialects may look around it.
@@ -43,9 +73,13 @@ func (op Op) standsAlone() bool {
 	return op.m.ctx.defs[op.d.kind].Traits&Standalone != 0 && op.d.attrs == op.m.ctx.empty.id && op.d.regions.n == 0
 }
 
-func (m *Module) appendShape(key []int32, d *opData) (_ []int32, ok bool) {
+func (m *Module) hasShape(d *opData) bool {
 	def := m.ctx.defs[d.kind]
-	if def.Traits&(SelfContained|Standalone) == 0 || def.Traits&Symbol != 0 || def.Successors != 0 || d.operands.n+d.results.n > maxShapeValues {
+	return def.Traits&(SelfContained|Standalone) != 0 && def.Traits&Symbol == 0 && def.Successors == 0 && d.operands.n+d.results.n <= maxShapeValues
+}
+
+func (m *Module) appendShape(key []int32, d *opData) (_ []int32, ok bool) {
+	if !m.hasShape(d) {
 		return key, false
 	}
 	key = append(key, d.kind, d.regions.n<<8|d.operands.n<<4|d.results.n, d.props, d.attrs)

@@ -37,7 +37,11 @@ func (v Value) SetType(t Type) {
 		v.m.refuse(v.Loc(), foreignError(t))
 	} else if d, id := v.data(), t.base().id; d.typ != id {
 		d.typ = id
+		for use := d.firstUse; use != 0; use = v.m.uses.at(use).next {
+			v.m.ops.at(v.m.uses.at(use).op).shape = 0
+		}
 		if d.op != 0 {
+			v.m.ops.at(d.op).shape = 0
 			v.Def().changed()
 		}
 	}

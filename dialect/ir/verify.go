@@ -12,22 +12,23 @@ func (m *Module) Verify() error {
 	if m.refused != nil {
 		return m.refused
 	}
-	// A shape is recorded before it has passed, so the record is kept only if all do.
-	verified := m.verified
-	if m.verified = (shapeTable[struct{}]{}); m.ops.n < manyOps || !m.verifiesOnTwoCores(&verified) {
-		verified = shapeTable[struct{}]{}
-		if err := m.verify(&verified, Op.Verify); err != nil {
-			return err
+	if m.forgetPassed(false); m.ops.n >= manyOps {
+		if m.verifiesOnTwoCores() {
+			return nil
 		}
+		m.forgetPassed(true) // a shape is marked before its rules have run
 	}
-	m.verified = verified
-	return nil
+	err := m.verify(Op.Verify)
+	if err != nil {
+		m.forgetPassed(true)
+	}
+	return err
 }
 
 // verify walks m, and leaves each op's own rules to a function.
-func (m *Module) verify(standalone *shapeTable[struct{}], rules func(Op) error) error {
-	v := verifier{m: m, standalone: standalone, rules: rules, scopeOf: make([]int32, m.values.n)}
-	if err := v.op(m.Op(), false); err != nil {
+func (m *Module) verify(rules func(Op) error) error {
+	v := verifier{m: m, rules: rules, scopeOf: make([]int32, m.values.n)}
+	if err := v.op(m.Op()); err != nil {
 		v.errs = append(v.errs, err)
 	}
 	if len(v.errs) == 1 {
@@ -47,15 +48,14 @@ type verifier struct {
 	rules func(Op) error
 	// scopeOf holds, for each value that may be used now, the id of the nearest
 	// isolated op around it; scope is that of the op being verified.
-	scopeOf    []int32
-	scope      int32
-	shapes     shapeTable[struct{}] // of the ops that are not standalone
-	standalone *shapeTable[struct{}]
-	errs       []error
+	scopeOf []int32
+	scope   int32
+	shapes  shapeTable
+	errs    []error
 }
 
-// op verifies op and its regions. If shaped is set, it spares the rules of an op like one that passed.
-func (v *verifier) op(op Op, shaped bool) error {
+// op verifies op and its regions. It spares the rules of an op like one that passed.
+func (v *verifier) op(op Op) error {
 	if err := v.operands(op); err != nil {
 		return err
 	}
@@ -63,14 +63,12 @@ func (v *verifier) op(op Op, shaped bool) error {
 		return err
 	}
 	// Only an op that fails leaves a shape behind that has not passed.
-	if shaped && len(v.errs) == 0 {
-		shapes := &v.shapes
-		if op.standsAlone() {
-			shapes = v.standalone
-		}
-		if shape, isNew := shapes.of(op); shape != nil && !isNew {
+	if s := v.shapes.of(op); s != nil && len(v.errs) == 0 {
+		place := op.place()
+		if s.passedAt == place {
 			return nil
 		}
+		s.passedAt = place
 	}
 	if err := v.rules(op); err != nil {
 		return err
@@ -161,8 +159,8 @@ func (v *verifier) unordered(r Region, indices []int) error {
 
 func (v *verifier) block(b Block) error {
 	v.markArgs(b, v.scope)
-	for op, n := b.First(), 0; op.Valid(); op, n = op.Next(), n+1 {
-		if err := v.op(op, n >= firstShaped || op.standsAlone()); err != nil {
+	for op := b.First(); op.Valid(); op = op.Next() {
+		if err := v.op(op); err != nil {
 			if b.Parent() != v.m.Op() || len(v.errs) == maxErrors-1 {
 				return err
 			}

@@ -1,5 +1,7 @@
 package memo
 
+import "slices"
+
 // A Slab hands out small values from blocks, each of which is freed as a whole. The zero Slab is ready to use.
 type Slab[T any] struct {
 	free  []T
@@ -22,3 +24,11 @@ func (s *Slab[T]) Make(n int) []T {
 
 // Clone returns a copy of list.
 func (s *Slab[T]) Clone(list []T) []T { return append(s.Make(len(list))[:0], list...) }
+
+// Append doubles the capacity of a full list. By itself, append grows a long one by so little that it leaves four times its size as garbage.
+func Append[T any](list []T, value T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, value)
+}

@@ -15,6 +15,7 @@ import (
 	"fmt"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -40,19 +41,10 @@ func (o *Options) Flags(fs *flag.FlagSet) {
 // use, and the tables and replica groups built so far.
 type Grid struct {
 	opts    Options
-	copies  int64 // the replicas that each hold the whole mesh
-	devices int64 // of a mesh, if the module says
-	channel int64 // the highest in use
-	attrs   map[attrKey]ir.Attr
-}
-
-// An attrKey identifies an attribute whose size grows with the mesh.
-type attrKey struct {
-	kind        attrKind
-	ref         sdy.MeshRef
-	mesh        *sdy.Mesh
-	axes        string
-	step, first int64
+	copies  int64             // the replicas that each hold the whole mesh
+	devices int64             // of a mesh, if the module says
+	channel int64             // the highest in use
+	attrs   memo.Map[ir.Attr] // those whose size grows with the mesh
 }
 
 type attrKind uint8
@@ -67,7 +59,7 @@ const (
 // Grid at a time for a module. Unless opts name replicas, those of [sdy.DevicesOf] m count.
 func NewGrid(m *ir.Module, opts Options) *Grid {
 	opts.Replicas, opts.Partitions = max(opts.Replicas, 1), max(opts.Partitions, 1)
-	g := &Grid{opts: opts, copies: 1, attrs: map[attrKey]ir.Attr{}}
+	g := &Grid{opts: opts, copies: 1}
 	if devices := sdy.DevicesOf(m.Op()); opts.Replicas == 1 && devices.MeshSpansReplicas {
 		g.opts.Replicas, g.opts.Partitions = devices.Replicas, devices.Partitions
 	} else if opts.Replicas == 1 {
@@ -133,13 +125,19 @@ func (d Device) splitting(axes []sdy.Axis) []sdy.Axis {
 
 // cached returns the attribute that build made for the same arguments before.
 func (d Device) cached(kind attrKind, axes []sdy.Axis, step, first int64, build func() ir.Attr) ir.Attr {
-	key := attrKey{kind, d.ref, d.mesh, sdy.FormatAxes(axes), step, first}
-	attr := d.grid.attrs[key]
-	if attr == nil {
-		attr = build()
-		d.grid.attrs[key] = attr
+	name := 0
+	if d.grid.opts.MeshAxesGroups {
+		name = d.b.Context().StringAttr(d.ref.Name).ID()
 	}
-	return attr
+	key := append(make([]int32, 0, 16), int32(kind), int32(name), int32(d.mesh.ID()), int32(step>>32), int32(step), int32(first>>32), int32(first))
+	for _, a := range axes {
+		key = append(key, int32(d.mesh.AxisIndex(a.Name)), int32(a.PreSize), int32(a.Size))
+	}
+	attr, _ := d.grid.attrs.At(key)
+	if *attr == nil {
+		*attr = build()
+	}
+	return *attr
 }
 
 // static returns the type of x, or fails b and returns nil unless it is a tensor

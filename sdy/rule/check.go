@@ -277,7 +277,8 @@ func (c *checker) compareFactors(r *Rule) error {
 		t, d, _ := c.firstSplit()
 		return fmt.Errorf("%s, but %w; give it one, or run --sdy-partition, which gathers its operands", c.describe(t, d), ErrNoRule)
 	}
-	p := r.Project(c.mesh, nil)
+	p := &c.sig.table.store.projection
+	p.Reset(r, c.mesh, nil)
 	for t, dims := range c.axes {
 		for d, axes := range dims {
 			if p.SetDim(t, d, axes); len(r.Dims(t)[d]) > 1 && !p.Exact(t) {

@@ -41,7 +41,8 @@ type store struct {
 	strategies     memo.Slab[Strategy]
 	strategyChains memo.Slab[answer[Strategy]]
 	proofChains    memo.Slab[answer[Proof]]
-	tiles          [][]int64 // scratch
+	tiles          [][]int64  // scratch
+	projection     Projection // scratch
 }
 
 // NewTable returns a table of the records of StableHLO, CHLO and sdy, and of own, which may be nil.

@@ -64,9 +64,14 @@ func (o *Options) haloFlag(fs *flag.FlagSet) {
 // an error, m is of no further use.
 func Partition(ctx context.Context, m *ir.Module, opts Options) error {
 	return guarded("sdy-partition", m, func() error {
-		if err := normalize.EachModule(m, func(bool) error { return newJob(m, opts).partition(ctx) }); err != nil {
+		if err := partitionEach(ctx, m, opts); err != nil {
 			return err
 		}
 		return emit.Verify(m)
 	})
+}
+
+// partitionEach leaves verifying the result to its caller.
+func partitionEach(ctx context.Context, m *ir.Module, opts Options) error {
+	return normalize.EachModule(m, func(bool) error { return newJob(m, opts).partition(ctx) })
 }

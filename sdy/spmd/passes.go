@@ -53,7 +53,7 @@ func Passes(rules rule.Set) []pass.Pass {
 			Options: func(fs *flag.FlagSet) pass.Func {
 				opts := Options{Rules: rules}
 				opts.Flags(fs)
-				return func(ctx context.Context, root ir.Op) error { return Partition(ctx, root.Module(), opts) }
+				return func(ctx context.Context, root ir.Op) error { return partitionEach(ctx, root.Module(), opts) } // the pipeline verifies
 			},
 		},
 		{

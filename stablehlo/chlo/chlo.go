@@ -21,7 +21,7 @@ func Dialect() *ir.Dialect {
 	defs := slices.Concat(elementwiseOps(), broadcastOps(), otherOps())
 	for _, def := range defs {
 		def.Name = "chlo." + def.Name
-		def.Traits |= ir.Pure | ir.SelfContained
+		def.Traits |= ir.Pure | ir.Standalone
 		if def.Compatible == nil {
 			def.Compatible = spec.Compatible
 		}

@@ -80,12 +80,13 @@ func fold(name, op string, compute func(op ir.Op, t *ir.TensorType) []byte) rewr
 
 // keepsShardings reports whether a constant with op's attributes says all that op and its operands do.
 func keepsShardings(op ir.Op) bool {
-	own := shardingOf(op.Result(0))
-	if !plain(op) || partial(op.Result(0)) {
+	shardings := stablehlo.ShardingsOf(op.Context())
+	own := shardings.Of(op.Result(0))
+	if !plain(op) || shardings.Partial(op.Result(0)) {
 		return false
 	}
 	for i := range op.NumOperands() {
-		if v := op.Operand(i); shardingOf(v) != nil && (own == nil || partial(v)) {
+		if v := op.Operand(i); shardings.Of(v) != nil && (own == nil || shardings.Partial(v)) {
 			return false
 		}
 	}
@@ -101,7 +102,7 @@ func replaceBy(rw *rewrite.Rewriter, op ir.Op, v ir.Value) {
 // constant returns the elements of v, or nil if they are unknown, quantized or partial values.
 func constant(v ir.Value) *ir.DenseAttr {
 	c := stablehlo.ConstantValue(v)
-	if c == nil || c.Type() != v.Type() || c.Type().NumElements() == 0 || !plain(v.Def()) || partial(v) {
+	if c == nil || c.Type() != v.Type() || c.Type().NumElements() == 0 || len(v.Def().Attrs().Entries()) > 0 && (!plain(v.Def()) || partial(v)) {
 		return nil
 	}
 	return c

@@ -41,10 +41,10 @@ type builder struct {
 
 // Build reads the functions in root, a module that verifies and whose shardings are closed.
 func Build(ctx context.Context, root ir.Op, rules *rule.Table, opts Options) (_ *Graph, err error) {
-	ops, values := root.Module().NumOpIDs(), root.Module().NumValueIDs()
+	nodes, values, uses := measure(root)
 	g := &Graph{
-		Root: root, Rules: rules, Layouts: layout.NewTable(root), byID: make([]ValueID, values),
-		Nodes: make([]Node, 0, ops+ops/16), Values: make([]Value, 0, values), Uses: make([]Use, 0, ops+ops/2),
+		Root: root, Rules: rules, Layouts: layout.NewTable(root), byID: make([]ValueID, root.Module().NumValueIDs()),
+		Nodes: make([]Node, 0, nodes), Values: make([]Value, 0, values), Uses: make([]Use, 0, uses),
 	}
 	b := &builder{Graph: g, Options: opts, ctx: ctx, scope: -1, funcs: map[ir.Op]int32{}, yields: map[ir.Op][]NodeID{}}
 	b.at = root
@@ -63,6 +63,22 @@ func Build(ctx context.Context, root ir.Op, rules *rule.Table, opts Options) (_ 
 	b.link()
 	b.countRuns()
 	return g, nil
+}
+
+// measure counts about what the graph of root has, so that its lists need not grow.
+func measure(root ir.Op) (nodes, values, uses int) {
+	for op := range root.Walk() {
+		nodes, values, uses = nodes+max(op.NumResults(), 1), values+op.NumResults(), uses+op.NumOperands()
+		if op.Is(ir.Terminator) {
+			nodes += op.NumOperands() - 1
+		}
+		for i := range op.NumRegions() {
+			if entry := op.Region(i).Entry(); entry.Valid() {
+				nodes, values = nodes+entry.NumArgs(), values+entry.NumArgs()
+			}
+		}
+	}
+	return nodes, values, uses
 }
 
 // layoutOf returns the layout that op gives a value of type t, if devices can hold it so.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/layout"
@@ -340,7 +341,7 @@ func (pl *placer) commit(v graph.ValueID, demands []demand, s *serving) {
 		if c.Source = global(c.Source); c.Repeat == nil {
 			plan.Price += pl.Scopes[c.Scope].Runs * pl.costs.price(pl.router.Cost(value.IR.Tensor(), c.From, c.To), 0)
 		}
-		plan.Copies = append(plan.Copies, c)
+		plan.Copies = memo.Append(plan.Copies, c)
 	}
 	for i, d := range demands {
 		if d.copy == Original {

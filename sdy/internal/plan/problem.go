@@ -62,13 +62,18 @@ func (pr *problem) plan() *Plan {
 	})
 }
 
-// maxSweeps bounds how often each move is made, and maxPairedAxes the axes that are moved in pairs. A quick
-// plan makes no further move once the router has built quickSteps steps, as it soon has with many axes.
-const maxSweeps, maxPairedAxes, quickSteps = 3, 5, 3_000
+// maxSweeps bounds how often each move is made, and maxPairedAxes the axes that are moved in pairs.
+const maxSweeps, maxPairedAxes = 3, 5
+
+// mayMove is false for a quick plan once the router has done more work than the size of the program warrants. The
+// allowance shrinks with the number of axes: of many, it would pay for the moves of only one or two, which gain little.
+func (pr *problem) mayMove() bool {
+	return pr.thorough() || pr.router.Work()*len(pr.singles) < 120_000+1_000*len(pr.Nodes)
+}
 
 // sweep makes the opening moves, and then each of the others in turn until none gains. It reports whether any did.
 func (pr *problem) sweep(opening, moves []move) (changed bool, err error) {
-	for i, idle := -len(opening), 0; idle < len(moves) && i < maxSweeps*len(moves) && (pr.thorough() || pr.router.Work() < quickSteps); i++ {
+	for i, idle := -len(opening), 0; idle < len(moves) && i < maxSweeps*len(moves) && pr.mayMove(); i++ {
 		if err := pr.ctx.Err(); err != nil {
 			return false, err
 		}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/shardwright/shardwright/dialect/memo"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/layout"
 )
@@ -56,8 +57,8 @@ type basis struct {
 	mesh  *sdy.Mesh
 	axes  []sdy.Axis
 	sizes []int64
-	like  []set // for each atom, those of its size
-	rates map[stepKind]rate
+	like  []set          // for each atom, those of its size
+	rates memo.Map[rate] // by stepKind
 }
 
 // basisOf returns a basis whose atoms make up the axes of both layouts, or nil if there is none.
@@ -76,7 +77,7 @@ func (r *Router) basisOf(a, b *layout.Layout) *basis {
 			return known
 		}
 	}
-	fresh := &basis{mesh: mesh, axes: axes, like: make([]set, len(axes)), rates: map[stepKind]rate{}}
+	fresh := &basis{mesh: mesh, axes: axes, like: make([]set, len(axes))}
 	for i, axis := range axes {
 		fresh.sizes = append(fresh.sizes, mesh.AxisSize(axis))
 		for j, other := range axes {

@@ -8,6 +8,9 @@ func (w *walk) direct() {
 	w.addWanted()
 	w.reduce()
 	for w.addWanted() || w.moveWanted() || w.gatherUnwanted() || w.gatherMisplaced() {
+		if w.share() > w.limit {
+			return
+		}
 	}
 	w.permute(w.dims)
 	if atoms := w.goalPartial &^ w.partial; atoms != 0 {

@@ -15,7 +15,7 @@ import (
 type rate struct{ fixed, perByte cost.Cost }
 
 // add adds the rate of a step on tiles that are one of so many shards.
-func (r *rate) add(step rate, shards int64) {
+func (r *rate) add(step *rate, shards int64) {
 	r.fixed, r.perByte = r.fixed.Plus(step.fixed, 1), r.perByte.Plus(step.perByte, 1/float64(shards))
 }
 
@@ -50,11 +50,14 @@ type stepKind struct {
 	severalDims bool
 }
 
-func (r *Router) rateIn(b *basis, k stepKind) rate {
-	known, ok := b.rates[k]
-	if !ok {
-		known = r.rateOf(r.collective(k.kind, k.mesh, b.spellSet(k.along), k.severalDims))
-		b.rates[k] = known
+func (r *Router) rateIn(b *basis, k stepKind) *rate {
+	key := [...]int32{int32(k.mesh.ID()), int32(k.along), int32(k.kind)}
+	if k.severalDims {
+		key[0] = -key[0]
+	}
+	known, isNew := b.rates.At(key[:])
+	if isNew {
+		*known = r.rateOf(r.collective(k.kind, k.mesh, b.spellSet(k.along), k.severalDims))
 	}
 	return known
 }

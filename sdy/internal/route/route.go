@@ -8,6 +8,7 @@ package route
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -64,6 +65,7 @@ type Router struct {
 	bases      map[*sdy.Mesh][]*basis
 	placements []placement // by layout ID
 	walk       walk
+	work       int
 }
 
 type paddedStep struct {
@@ -82,8 +84,8 @@ func New(layouts *layout.Table, model *cost.Model, opts Options) *Router {
 	return r
 }
 
-// Work counts the routes that r has priced.
-func (r *Router) Work() int { return len(r.routes) }
+// Work measures what r has spent on routes. Each counts as the square of its length, as every step looks over all the axes that are left.
+func (r *Router) Work() int { return r.work }
 
 // Route returns the way of a tensor of type t from one layout to another.
 func (r *Router) Route(t *ir.TensorType, from, to *layout.Layout) *Route {
@@ -113,7 +115,7 @@ func (r *Router) build(t *ir.TensorType, from, to *layout.Layout, spelled bool) 
 	via := func(middle *layout.Layout) Route {
 		first, second := r.route(t, from, middle, spelled), r.route(t, middle, to, spelled)
 		whole := Route{rate: first.rate}
-		if whole.add(second.rate, 1); spelled {
+		if whole.add(&second.rate, 1); spelled {
 			whole.Steps = slices.Concat(first.Steps, second.Steps)
 		}
 		return whole
@@ -146,21 +148,21 @@ func (r *Router) build(t *ir.TensorType, from, to *layout.Layout, spelled bool) 
 		return via(r.layouts.Make(from.Mesh(), common, nil, sdy.Sum))
 	}
 	w := &r.walk
-	follow := func(way func(*walk), spells bool) (Route, int) {
+	follow := func(way func(*walk), limit float32, spells bool) (Route, int) {
 		w.start(from, to, a, b, t.Rank(), spells)
+		w.limit = limit
 		way(w)
 		return w.Route, w.length
 	}
-	way := (*walk).direct
-	best, length := follow(way, false)
-	// One step cannot be bettered, and a permutation could mix up the devices whose partial values belong together.
-	if length > 1 && len(to.Partial()) == 0 {
-		if other, n := follow((*walk).byCounts, false); cmp.Or(cmp.Compare(other.share(), best.share()), cmp.Compare(n, length)) < 0 {
-			way, best = (*walk).byCounts, other
-		}
+	way, best, length := (*walk).byCounts, Route{rate: rate{perByte: cost.Cost{Bytes: math.Inf(1)}}}, 0
+	if len(to.Partial()) == 0 { // a permutation could mix up the devices whose partial values belong together
+		best, length = follow(way, best.share(), false)
 	}
-	if spelled {
-		best, _ = follow(way, true)
+	if other, n := follow((*walk).direct, best.share(), false); cmp.Or(cmp.Compare(other.share(), best.share()), cmp.Compare(n, length)) <= 0 {
+		way, best, length = (*walk).direct, other, n
+	}
+	if r.work += length * length; spelled {
+		best, _ = follow(way, best.share(), true)
 	}
 	return best
 }

@@ -13,6 +13,7 @@ type walk struct {
 	router *Router
 	Route
 	length int
+	limit  float32 // the share past which it may give up
 	spells bool
 	at     *layout.Layout // kept up only if it spells
 

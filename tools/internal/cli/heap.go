@@ -16,15 +16,15 @@ const (
 )
 
 // TuneHeap sets up the process for one short run: it puts off the first
-// collection, and prepares memory if one of args names a large file. Later
+// collection, and prepares memory if one of args names a large input. Later
 // collections keep the usual pace, or a faster one in a large heap. Setting GOGC turns it off.
 func TuneHeap(args []string) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	usual := debug.SetGCPercent(100 * firstHeap / (4 << 20)) // the least goal is 4 MB for each 100 percent
-	for _, arg := range args {
-		if size := textSize(arg); size >= largeInput {
+	for i, arg := range args {
+		if size := textSize(arg); size >= largeInput && (i == 0 || args[i-1] != "-o" && args[i-1] != "--output") {
 			prepareHeap(int(min(6*size, preparedHeap)), int(min(24*size, preparedHeap)))
 			break
 		}
