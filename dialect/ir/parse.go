@@ -39,6 +39,7 @@ type Parser struct {
 	models       pages[model] // by the key of a line
 	places       []operandPlace
 	recentTypes  recent[Type]
+	recentAttrs  recent[Attr]
 	recentDicts  recent[Attr]
 
 	aliases   map[string]printable // by name, with its # or !

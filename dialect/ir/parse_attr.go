@@ -6,10 +6,14 @@ import "strings"
 func (p *Parser) Attr() Attr {
 	var spelling string
 	if p.peek() == '#' {
+		if a, ok := p.recentAttrs.read(p); ok {
+			return a
+		}
 		if open := p.scan(p.pos+1, identChar); p.at(open) == '<' {
 			spelling = p.src[p.pos:max(p.pos, p.bracketEnd(open, maxSpelling))]
 		}
 		if a := p.spelledAttrs[spelling]; a != nil {
+			p.recentAttrs.add(spelling, a)
 			p.advance(p.pos + len(spelling))
 			return a
 		}

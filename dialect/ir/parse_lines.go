@@ -129,7 +129,7 @@ func (q *lineQueue) start(src string) (stop func()) {
 	if q.more = s.next; len(src) < longText {
 		return func() {}
 	}
-	const lead = 16
+	const lead = 64
 	batches, spare, stopped := make(chan batch, lead), make(chan batch, lead+2), make(chan struct{})
 	for range lead {
 		spare <- batch{}

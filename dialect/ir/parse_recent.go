@@ -2,7 +2,7 @@ package ir
 
 import "strings"
 
-// A recent has the last few spellings of types, or of dictionaries. Neighbouring ops mostly share those, and
+// A recent has the last few spellings of types, of dialects' attributes, or of dictionaries. Neighbouring ops mostly share those, and
 // comparing is faster than finding a spelling's end and hashing it. Each ends with its closing bracket, so
 // any text that starts with one means the same.
 type recent[T printable] struct {

@@ -35,7 +35,7 @@ type Printer struct {
 	mentions  []mention
 }
 
-const flushBytes = 1 << 16
+const flushBytes = 1 << 17
 
 func (p *Printer) flush(atLeast int) {
 	if p.w != nil && len(p.buf) >= atLeast {

@@ -1,19 +1,28 @@
 package ir
 
-import "runtime"
+import (
+	"runtime"
+	"slices"
+)
 
 const (
-	chunkOps    = 256
+	chunkOps    = 512
 	maxPrinters = 4 // more would only wait for the writer
 )
 
-// ops writes the ops of b before end, each on a new line. The rest of a block that proves long is shared among the cores.
+// ops writes the ops of b before end, each on a new line. A long block is shared among the cores.
 func (p *Printer) ops(b Block, end Op) {
-	for op, n := b.First(), 0; op != end; op, n = op.Next(), n+1 {
-		if n == manyOps/4 && p.concurrent && runtime.GOMAXPROCS(0) > 1 {
-			p.inChunks(op, end)
-			return
+	var starts []Op // of the chunks after the first
+	for op, n := b.First(), 0; p.concurrent && op != end; op, n = op.Next(), n+1 {
+		if n > 0 && n%chunkOps == 0 {
+			starts = append(starts, op)
 		}
+	}
+	if len(starts) >= manyOps/chunkOps/2 {
+		p.inChunks(slices.Insert(starts, 0, b.First()), end)
+		return
+	}
+	for op := b.First(); op != end; op = op.Next() {
 		p.Newline().op(op)
 	}
 }
@@ -34,10 +43,10 @@ type relay struct {
 }
 
 func newRelay() relay {
-	const buffers = 4
+	const buffers = 2
 	r := relay{make(chan piece, buffers), make(chan []byte, buffers+1)} // and the printer's own
 	for range buffers {
-		r.spare <- make([]byte, 0, flushBytes)
+		r.spare <- make([]byte, 0, flushBytes+maxLine)
 	}
 	return r
 }
@@ -47,15 +56,9 @@ func (r relay) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// inChunks prints from first up to end. Printers take the chunks in
+// inChunks prints from the first of starts up to end. Printers take the chunks in
 // turn, and this goroutine writes their text in order.
-func (p *Printer) inChunks(first, end Op) {
-	var starts []Op
-	for op, n := first, 0; op != end; op, n = op.Next(), n+1 {
-		if n%chunkOps == 0 {
-			starts = append(starts, op)
-		}
-	}
+func (p *Printer) inChunks(starts []Op, end Op) {
 	relays := make([]relay, min(runtime.GOMAXPROCS(0), maxPrinters, len(starts)))
 	for i := range relays {
 		relays[i] = newRelay()

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -59,7 +60,7 @@ func (op Op) Fprint(w io.Writer, opts PrintOptions) (err error) {
 	if opts.Locations {
 		p.locs.define(p, true)
 	}
-	p.concurrent = p.aliases == nil // printing a distinct attribute gives it a number
+	p.concurrent = runtime.GOMAXPROCS(0) > 1 && p.aliases == nil // printing a distinct attribute gives it a number
 	p.op(op)
 	p.Text("\n")
 	if opts.Locations {

@@ -95,7 +95,7 @@ func (t Tool) run(ctx context.Context, args []string, stdin io.Reader, stdout, s
 		return err
 	}
 	j.clock.add("read", time.Since(start))
-	return cli.Write(cfg.output, stdout, func(w io.Writer) error { return j.processFile(ctx, src, w) })
+	return cli.WriteFrom(cfg.input, stdin, cfg.output, stdout, func(w io.Writer) error { return j.processFile(ctx, src, w) })
 }
 
 // A job is one run of a Tool on its input.

@@ -8,9 +8,15 @@
 package main
 
 import (
+	"os"
+
 	"github.com/shardwright/shardwright/sdy/spmd"
+	"github.com/shardwright/shardwright/tools/internal/cli"
 	"github.com/shardwright/shardwright/tools/internal/registry"
 	"github.com/shardwright/shardwright/tools/opt"
 )
 
-func main() { opt.Main(spmd.Registry(), registry.Passes()) }
+func main() {
+	cli.TuneHeap(os.Args[1:])
+	opt.Main(spmd.Registry(), registry.Passes())
+}

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
+	"sync"
 )
 
 const (
@@ -18,7 +19,13 @@ const (
 // TuneHeap sets up the process for one short run: it puts off the first
 // collection, and prepares memory if one of args names a large input. Later
 // collections keep the usual pace, or a faster one in a large heap. Setting GOGC turns it off.
-func TuneHeap(args []string) {
+//
+// Only the first call counts. The sooner it comes, the more of its work is done beside the program's own start.
+func TuneHeap(args []string) { tuned.Do(func() { tuneHeap(args) }) }
+
+var tuned sync.Once
+
+func tuneHeap(args []string) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}

@@ -15,6 +15,16 @@ import (
 // file is replaced only if write succeeds, and keeps its permissions and the
 // symbolic links to it. A device, pipe or open descriptor is written directly.
 func Write(name string, stdout io.Writer, write func(io.Writer) error) error {
+	return replace(name, stdout, false, write)
+}
+
+// WriteFrom is [Write] for what running the command again on input would restore. Unless it replaces
+// that input, the file reaches the disk when the system sees fit, as a new file does.
+func WriteFrom(input string, stdin io.Reader, name string, stdout io.Writer, write func(io.Writer) error) error {
+	return replace(name, stdout, !Overwrites(name, input, stdin), write)
+}
+
+func replace(name string, stdout io.Writer, reserves bool, write func(io.Writer) error) error {
 	if name == "" || name == "-" || name == "/dev/stdout" {
 		return write(stdout)
 	}
@@ -26,7 +36,7 @@ func Write(name string, stdout io.Writer, write func(io.Writer) error) error {
 		defer temporaries.remove(f.Name()) // there is nothing left to remove after the rename
 	}
 	defer f.Close()
-	if err := write(namedWriter{f, name}); err != nil {
+	if err := write(&namedWriter{f: f, name: name, reserves: reserves && target != ""}); err != nil {
 		return err
 	}
 	if err = f.Close(); err == nil && target != "" {
@@ -37,12 +47,18 @@ func Write(name string, stdout io.Writer, write func(io.Writer) error) error {
 
 // A namedWriter keeps the name of a temporary file out of errors.
 type namedWriter struct {
-	f    *os.File
-	name string
+	f        *os.File
+	name     string
+	reserves bool
+	written  int64
 }
 
-func (w namedWriter) Write(p []byte) (int, error) {
+func (w *namedWriter) Write(p []byte) (int, error) {
+	if w.reserves {
+		reserve(w.f, w.written, int64(len(p)))
+	}
 	n, err := w.f.Write(p)
+	w.written += int64(n)
 	return n, fileError("write", w.name, err)
 }
 

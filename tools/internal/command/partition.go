@@ -115,7 +115,7 @@ func (f *partitionFlags) run(cmd *cobra.Command, file string) error {
 			return err
 		}
 	}
-	if err := f.write(cmd.OutOrStdout(), a, manifest); err != nil {
+	if err := f.write(cmd, file, a, manifest); err != nil {
 		return err
 	}
 	fmt.Fprint(cmd.ErrOrStderr(), summary)
@@ -123,8 +123,9 @@ func (f *partitionFlags) run(cmd *cobra.Command, file string) error {
 }
 
 // write replaces neither file until both are written, so that they always match.
-func (f *partitionFlags) write(stdout io.Writer, a *artifact.Artifact, manifest *spmd.Manifest) error {
-	return cli.Write(f.output, stdout, func(program io.Writer) error {
+func (f *partitionFlags) write(cmd *cobra.Command, input string, a *artifact.Artifact, manifest *spmd.Manifest) error {
+	stdout := cmd.OutOrStdout()
+	return cli.WriteFrom(input, cmd.InOrStdin(), f.output, stdout, func(program io.Writer) error {
 		if manifest == nil {
 			return f.form.Write(program, a, f.print)
 		}
