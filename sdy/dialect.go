@@ -54,7 +54,7 @@ func Dialect() *ir.Dialect {
 	k := newKinds()
 	return &ir.Dialect{
 		Name:            "sdy",
-		Ops:             format.MustCompile(slices.Concat(k.annotationOps(), k.collectiveOps(), k.computationOps()), directives()),
+		Ops:             format.OnDemand(slices.Concat(k.annotationOps(), k.collectiveOps(), k.computationOps()), directives()),
 		Extensions:      []ir.Extension{keptShardings{}, bodies{}, encoding()},
 		ParseAttr:       parseAttr,
 		VerifyAttr:      verifyAttr,
@@ -67,7 +67,7 @@ func Dialect() *ir.Dialect {
 func identity(def ir.OpDef, operand *ir.TypeKind, syntax string) *ir.OpDef {
 	def.Operands = []ir.ValueDef{{Name: "input", Kind: operand}}
 	def.Results = []ir.ValueDef{{Name: "result", Kind: operand}}
-	def.Traits |= ir.SameTypes
+	def.Traits |= ir.SameTypes | ir.ParsesAnySize
 	def.Format = syntax + " attr-dict `:` type($result)"
 	def.Infer = func(op ir.Op) ([]ir.Type, error) { return op.OperandTypes(), nil }
 	return &def

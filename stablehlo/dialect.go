@@ -44,7 +44,7 @@ func Dialect() *ir.Dialect {
 	}
 	return &ir.Dialect{
 		Name:       "stablehlo",
-		Ops:        format.MustCompile(defs, directives()),
+		Ops:        format.OnDemand(defs, directives()),
 		ParseType:  parseType,
 		ParseAttr:  parseAttr,
 		Constant:   materialize,
@@ -70,7 +70,7 @@ type (
 const (
 	// pure ops verify by their own types and attributes. Those that look at
 	// constant operands are only ir.Pure.
-	pure = ir.Pure | ir.Standalone
+	pure = ir.Pure | ir.Standalone | ir.ParsesAnySize
 
 	signature = " attr-dict `:` functional-type(operands, results)"
 	oneType   = " attr-dict `:` custom<OneType>(type($input), type($result))"

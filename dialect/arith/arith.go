@@ -30,7 +30,7 @@ func Dialect() *ir.Dialect {
 		}
 	}
 	return &ir.Dialect{
-		Name: "arith", Ops: format.MustCompile(ops, directives()), ParseAttr: parseAttr, Constant: materialize,
+		Name: "arith", Ops: format.OnDemand(ops, directives()), ParseAttr: parseAttr, Constant: materialize,
 		Extensions: []ir.Extension{rewrite.Canonicalizations(patterns), encoding(ops)},
 	}
 }

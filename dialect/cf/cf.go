@@ -46,7 +46,7 @@ func Dialect() *ir.Dialect {
 		Format: "$condition `,` $msg attr-dict",
 	}}
 	jump := func(b *ir.Builder, to ir.Block, args []ir.Value) { Br(b, to, args...) }
-	return &ir.Dialect{Name: "cf", Ops: format.MustCompile(ops, nil), Extensions: []ir.Extension{rewrite.Canonicalizations(patterns), rewrite.Jump(jump), encoding()}}
+	return &ir.Dialect{Name: "cf", Ops: format.OnDemand(ops, nil), Extensions: []ir.Extension{rewrite.Canonicalizations(patterns), rewrite.Jump(jump), encoding()}}
 }
 
 // A Target is a block to jump to, with the values for its arguments.

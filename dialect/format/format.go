@@ -83,7 +83,7 @@ func (a Args) Region(i int) ir.Region { return a.Op.Region(a.terms[i].index) }
 // Compile sets the Parse and Print hooks of each def that has a Format. It
 // refuses a format that is malformed, or that could not say all that an op holds.
 func Compile(defs []*ir.OpDef, directives map[string]Directive) error {
-	pool := &sync.Pool{New: func() any { return new(reading) }}
+	pool := newPool()
 	for _, def := range defs {
 		if def.Format == "" {
 			continue
@@ -92,14 +92,41 @@ func Compile(defs []*ir.OpDef, directives map[string]Directive) error {
 		if err != nil {
 			return fmt.Errorf("the format of %s: %w", def.Name, err)
 		}
-		def.Parse = func(p *ir.Parser, s *ir.OpState) {
-			r := pool.Get().(*reading)
-			r.read(f, p, s)
-			pool.Put(r)
-		}
-		def.Print = func(p *ir.Printer, op ir.Op) { f.print(p, op, f.elements) }
+		setHooks(def, pool, func() *format { return f })
 	}
 	return nil
+}
+
+// OnDemand is like [MustCompile], but leaves each format until an op needs it, so a
+// malformed one shows only then. That spares a large dialect most of its start-up time.
+func OnDemand(defs []*ir.OpDef, directives map[string]Directive) []*ir.OpDef {
+	pool := newPool()
+	for _, def := range defs {
+		if def.Format != "" {
+			setHooks(def, pool, sync.OnceValue(func() *format {
+				f, err := compile(def, directives)
+				if err != nil {
+					panic(fmt.Errorf("the format of %s: %w", def.Name, err))
+				}
+				return f
+			}))
+		}
+	}
+	return defs
+}
+
+func newPool() *sync.Pool { return &sync.Pool{New: func() any { return new(reading) }} }
+
+func setHooks(def *ir.OpDef, pool *sync.Pool, compiled func() *format) {
+	def.Parse = func(p *ir.Parser, s *ir.OpState) {
+		r := pool.Get().(*reading)
+		r.read(compiled(), p, s)
+		pool.Put(r)
+	}
+	def.Print = func(p *ir.Printer, op ir.Op) {
+		f := compiled()
+		f.print(p, op, f.elements)
+	}
 }
 
 // MustCompile is [Compile] for tables that are fixed in the program. It returns defs.

@@ -51,9 +51,7 @@ func (b *Builder) Repeat(op Op, operands ...Value) Op {
 func (op Op) repeat(at InsertPoint, loc Loc, operands []Value) Op {
 	clone := op.bareCopy(loc)
 	clone.linkOperands(operands)
-	if clone.d.shape = op.d.shape; op.d.shape != 0 {
-		op.m.shapes.at(op.d.shape).repeats = true
-	} else if op.NumRegions() > 0 {
+	if op.NumRegions() > 0 {
 		c := op.m.startCloning(&loc)
 		c.regions(op, clone)
 		c.finish(nil)

@@ -116,6 +116,9 @@ func (g *grouping) size(group int) int {
 }
 
 func (op Op) groupRange(defs []ValueDef, n int, prop string, group int) (start, end int) {
+	if n == len(defs) && varying(defs) <= 1 { // as nearly always, each group has one
+		return group, group + 1
+	}
 	g, _ := op.grouping(defs, n, prop)
 	for i := range group {
 		start += g.size(i)
@@ -221,7 +224,7 @@ func (op Op) recount(prop string, counts []int) {
 }
 
 // verifyValues checks op's operands, or its results, against their rows.
-func (op Op) verifyValues(noun string, defs []ValueDef, n int, prop string, at func(int) Value) error {
+func (op Op) verifyValues(noun string, defs []ValueDef, n int, prop string) error {
 	g, ok := op.grouping(defs, n, prop)
 	if !ok && op.Def().segmented(defs) {
 		return op.Errorf("%s must divide its %s among %d groups, as an array<i32: ...>", prop, plural(n, noun), len(defs))
@@ -240,7 +243,14 @@ func (op Op) verifyValues(noun string, defs []ValueDef, n int, prop string, at f
 		for end := i + size; i < end; i++ {
 			if i >= n {
 				return op.Errorf("%s counts more %ss than there are", prop, noun)
-			} else if t := at(i).Type(); d.Kind != nil && !d.Kind.Match(t) {
+			} else if d.Kind == nil {
+				continue
+			}
+			v := Value{op.m, op.d.results.first + int32(i)}
+			if prop == OperandSegmentsAttr {
+				v = op.Operand(i)
+			}
+			if t := v.Type(); !d.Kind.Match(t) {
 				return op.Errorf("%s %d (%s) must be %s, not %s", noun, i, d.Name, d.Kind.Name, t)
 			}
 		}

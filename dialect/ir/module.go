@@ -28,6 +28,14 @@ func (p *pages[T]) alloc(n int) int32 {
 	return first
 }
 
+// reach returns entry id, which it reserves with all before it if need be.
+func (p *pages[T]) reach(id int32) *T {
+	if id >= p.n {
+		p.alloc(int(id + 1 - max(p.n, 1)))
+	}
+	return p.at(id)
+}
+
 func (p *pages[T]) clone() pages[T] {
 	c := pages[T]{make([]*[pageSize]T, len(p.list)), p.n}
 	for i, page := range p.list {

@@ -183,6 +183,9 @@ const (
 	Standalone
 	// Hoisted constants gather at the start of the nearest isolated region, not of their own block.
 	Hoisted
+	// ParsesAnySize ops have a Parse that never looks at the sizes of the tensor types that it reads. The
+	// parser then reuses what it makes for a line that differs in those too.
+	ParsesAnySize
 )
 
 // Prop returns the row of the named property, or nil.

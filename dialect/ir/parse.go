@@ -32,20 +32,24 @@ type Parser struct {
 	scope
 
 	// Spellings that were read before are not read again.
-	spelledTypes map[string]Type
-	spelledAttrs map[string]Attr
-	shortForms   map[shortForm]Attr
-	lines        lineQueue
-	models       pages[model] // by the key of a line
-	places       []operandPlace
-	recentTypes  recent[Type]
-	recentAttrs  recent[Attr]
-	recentDicts  recent[Attr]
+	spelledTypes  map[string]Type
+	spelledAttrs  map[string]Attr
+	shortForms    map[shortForm]Attr
+	lines         lineQueue
+	models        pages[model] // by the key of a line
+	places        []operandPlace
+	forms         pages[formModel] // by the form of a line
+	numberedTypes pages[int32]     // ids, by the number of a spelling
+	written       []writtenType    // since the last op began
+	anySize       bool             // the last op that was read would be the same with other sizes in its types
+	recentTypes   recent[Type]
+	recentAttrs   recent[Attr]
+	recentDicts   recent[Attr]
 
 	aliases   map[string]printable // by name, with its # or !
 	expanded  int64                // the weight of all uses of aliases
 	charged   int64                // the bytes of all elements of more than 64 bits
-	lateLocs  []lateLoc
+	lateLocs  pages[lateLoc]
 	blobs     map[string]*blob
 	distincts map[int64]*DistinctAttr
 }

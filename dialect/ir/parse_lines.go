@@ -15,12 +15,16 @@ type line struct {
 	next       int32 // where the next line starts, or 0 if a location comes first
 	key        int32 // from 1; the same for lines that differ only in their value names
 	names      span  // in its batch
+	// These are set on the first line of a key, if it has a form.
+	form  int32
+	types span
 }
 
-// A batch has some lines, and the names on them.
+// A batch has some lines, and the names and types on them.
 type batch struct {
 	lines []line
 	names []valueSpelling
+	types []typeSpelling
 }
 
 // A valueSpelling is where a name stands, without its #index.
@@ -32,17 +36,35 @@ type valueSpelling struct {
 // A lineScanner finds lines by the text alone, so it can work beside the parser.
 type lineScanner struct {
 	text
-	pos   int
-	keys  keyTable[int32]
-	count int32 // of keys, those of earlier tables included
-	key   []byte
-	names []valueSpelling // of the batch
+	pos           int
+	batch         // being filled
+	keys, forms   keyNumbers
+	typeNumbers   keyTable[int32]
+	key, spelling []byte // scratch
+}
+
+// keyNumbers numbers keys from 1. It forgets them whenever there are maxLines.
+type keyNumbers struct {
+	table keyTable[int32]
+	count int32
+}
+
+func (k *keyNumbers) of(key []byte) int32 {
+	if k.table.entries.n == maxLines {
+		k.table = keyTable[int32]{}
+	}
+	number := &k.table.at(key).value
+	if *number == 0 {
+		k.count++
+		*number = k.count
+	}
+	return *number
 }
 
 // next returns the next lines, or none at the end of the text, in the storage of a batch that is done with.
 func (s *lineScanner) next(spent batch) batch {
 	lines := spent.lines[:0]
-	if s.names = spent.names[:0]; lines == nil {
+	if s.names, s.types = spent.names[:0], spent.types[:0]; lines == nil {
 		n := min(batchLines, len(s.src)/32)
 		lines, s.names = make([]line, 0, n), make([]valueSpelling, 0, 3*n)
 	}
@@ -51,7 +73,7 @@ func (s *lineScanner) next(spent batch) batch {
 		if n < 0 {
 			break
 		}
-		if s.pos = s.scan(start+n, space); n > maxLine {
+		if s.pos = s.scan(start+n, space); n > maxLine || s.src[start] == '#' { // as the definition of an alias starts
 			continue
 		}
 		// A hook looks one token past its op, so the text must be followed by a known
@@ -70,43 +92,43 @@ func (s *lineScanner) next(spent batch) batch {
 			lines = append(lines, s.line(start, start+len(op), s.src[s.pos:s.scan(s.pos, identChar)]))
 		}
 	}
-	return batch{lines, s.names}
+	return batch{lines, s.names, s.types}
 }
 
 // line takes the token that follows the text, or "" for a location.
 func (s *lineScanner) line(start, end int, follower string) line {
-	key, names := append(append(s.key[:0], follower...), '\n'), s.names
-	for at := start; ; {
-		n := strings.IndexByte(s.src[at:end], '%')
-		if n < 0 {
-			key = append(key, s.src[at:end]...)
-			break
-		}
-		name := at + n
-		key = append(key, s.src[at:name+1]...)
-		if at = s.nameEnd(name); at == name+1 {
-			key = append(key, '\n') // no name, so the line must not pass for one that has a name here
-		}
-		cut, number := s.splitName(s.src[name:at])
-		if cut > 1 {
-			number = -1
-		}
-		names = append(names, valueSpelling{int32(name), int32(at), number})
+	first, known := len(s.names), s.keys.count
+	s.key = s.appendUnnamed(append(append(s.key[:0], follower...), '\n'), start, end, true)
+	l := line{start: int32(start), end: int32(end), key: s.keys.of(s.key), names: span{int32(first), int32(len(s.names) - first)}}
+	if l.key > known {
+		s.addForm(&l, follower)
 	}
-	if s.keys.entries.n == maxLines {
-		s.keys = keyTable[int32]{}
-	}
-	number := &s.keys.at(key).value
-	if *number == 0 {
-		s.count++
-		*number = s.count
-	}
-	l := line{start: int32(start), end: int32(end), key: *number, names: span{int32(len(s.names)), int32(len(names) - len(s.names))}}
-	s.key, s.names = key, names
 	if follower != "" {
 		l.next = int32(s.pos)
 	}
 	return l
+}
+
+// appendUnnamed appends some text without its value names, which it may add to the batch.
+func (s *lineScanner) appendUnnamed(key []byte, at, end int, addNames bool) []byte {
+	for {
+		n := strings.IndexByte(s.src[at:end], '%')
+		if n < 0 {
+			return append(key, s.src[at:end]...)
+		}
+		name := at + n
+		key = append(key, s.src[at:name+1]...)
+		if at = s.nameEnd(name); at == name+1 {
+			key = append(key, '\n', 0) // no name, so the line must not pass for one that has a name here
+		}
+		if addNames {
+			cut, number := s.splitName(s.src[name:at])
+			if cut > 1 {
+				number = -1
+			}
+			s.names = append(s.names, valueSpelling{int32(name), int32(at), number})
+		}
+	}
 }
 
 func bit(b bool) byte {
@@ -181,3 +203,5 @@ func (q *lineQueue) holds(l line) bool { return len(q.ahead) > 0 && q.ahead[0] =
 
 // namesOn lists those of a line that q holds.
 func (q *lineQueue) namesOn(l line) []valueSpelling { return q.names[l.names.first:][:l.names.n] }
+
+func (q *lineQueue) typesOn(l line) []typeSpelling { return q.types[l.types.first:][:l.types.n] }

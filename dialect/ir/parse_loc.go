@@ -4,10 +4,8 @@ import "slices"
 
 // A lateLoc is a use of a location alias that is defined further down, as JAX writes them.
 type lateLoc struct {
-	pos   Pos
-	alias string
-	op    Op    // what it is the location of:
-	arg   Value // one of these two
+	start, end int32 // of the alias's name; the zero lateLoc is none
+	op, arg    int32 // what it is the location of: one of the two
 }
 
 // trailingLoc reads loc(...), if that comes next, into loc or for later.
@@ -15,10 +13,9 @@ func (p *Parser) trailingLoc(loc *Loc) (late lateLoc) {
 	if !p.Accept("loc") {
 		return late
 	}
-	p.Expect("(")
-	if p.peek() == '#' {
-		late.pos = p.Pos()
-		late.alias = p.sigilName('#', "a location")
+	if p.Expect("("); p.peek() == '#' {
+		late.start = int32(p.pos)
+		late.end = late.start + int32(len(p.sigilName('#', "a location")))
 	} else {
 		*loc = loc.With(p.locBody())
 	}
@@ -26,13 +23,16 @@ func (p *Parser) trailingLoc(loc *Loc) (late lateLoc) {
 	return late
 }
 
+func (p *Parser) resolveLater(late lateLoc) { *p.lateLocs.at(p.lateLocs.alloc(1)) = late }
+
 func (p *Parser) resolveLateLocs() {
-	for _, late := range p.lateLocs {
-		written := p.locAlias(late.pos, late.alias)
-		if late.op.Valid() {
-			late.op.setWritten(written.id)
+	for i := int32(1); i < p.lateLocs.n; i++ {
+		late := p.lateLocs.at(i)
+		written := p.locAlias(Pos(late.start), p.src[late.start:late.end])
+		if arg := (Value{p.m, late.arg}); arg.Valid() {
+			arg.Block().data().args[arg.Index()].loc.attr = written.id
 		} else {
-			late.arg.Block().data().args[late.arg.Index()].loc.attr = written.id
+			p.m.op(late.op).setWritten(written.id)
 		}
 	}
 }

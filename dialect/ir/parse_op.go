@@ -17,9 +17,9 @@ func (p *Parser) op(block Block) {
 		more = more && l.next != 0 && p.peek() == '%'
 	}
 	loc := op.Loc()
-	if late := p.trailingLoc(&loc); late.alias != "" {
-		late.op = op
-		p.lateLocs = append(p.lateLocs, late)
+	if late := p.trailingLoc(&loc); late.end != 0 {
+		late.op = op.d.id
+		p.resolveLater(late)
 	} else if loc.attr != 0 {
 		op.setWritten(loc.attr)
 	}
@@ -61,7 +61,7 @@ func (p *Parser) opBody(block Block) Op {
 	kind := p.opKind()
 	def := p.ctx.defs[kind]
 	outerLoc, outer := p.opLoc, p.within
-	p.opLoc, p.within = loc, kind
+	p.opLoc, p.within, p.written = loc, kind, p.written[:0]
 	*s = OpState{Name: def.Name, Operands: s.Operands[:0], Attrs: s.Attrs[:0], spareTypes: s.spareTypes}
 	switch {
 	case generic:
@@ -79,7 +79,7 @@ func (p *Parser) opBody(block Block) Op {
 			p.FailAt(pos, "%w", err)
 		}
 	}
-	p.opLoc, p.within = outerLoc, outer
+	p.opLoc, p.within, p.anySize = outerLoc, outer, s.Types != nil && (generic || def.Traits&ParsesAnySize != 0)
 
 	op := p.m.newOp(kind, s, loc)
 	op.link(AtEnd(block))
@@ -216,9 +216,9 @@ func (p *Parser) Argument() Argument {
 
 func (p *Parser) addArgument(b Block, arg Argument) {
 	v := b.AddArg(arg.Type, arg.loc)
-	if arg.late.alias != "" {
-		arg.late.arg = v
-		p.lateLocs = append(p.lateLocs, arg.late)
+	if arg.late.end != 0 {
+		arg.late.arg = v.id
+		p.resolveLater(arg.late)
 	}
 	p.define(arg.name, Pos(arg.loc.offset-1), span{v.id, 1})
 }

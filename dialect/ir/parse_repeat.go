@@ -31,11 +31,18 @@ func (p *Parser) slotOf(name valueSpelling) slot {
 
 // repeat appends the op of l to block and names its results, if l has a model with the same operand types.
 func (p *Parser) repeat(l line, block Block) (op Op, ok bool) {
-	if l.key >= p.models.n {
-		return op, false
+	if l.key >= p.models.n || p.models.at(l.key).op == 0 {
+		return p.repeatResized(l, block)
 	}
-	model := p.models.at(l.key)
-	if model.op == 0 || model.within != 0 && model.within != p.within {
+	m := p.models.at(l.key)
+	if op, ok = p.instantiate(m, l, block); ok {
+		op.shareShape(p.m.op(m.op))
+	}
+	return op, ok
+}
+
+func (p *Parser) instantiate(model *model, l line, block Block) (op Op, ok bool) {
+	if model.within != 0 && model.within != p.within {
 		return op, false
 	}
 	var room [4]Value
@@ -115,11 +122,15 @@ func (p *Parser) keepModel(l line, op Op, resultNames int) {
 			return
 		}
 	}
-	if op.NumRegions() == 0 && p.m.hasShape(op.d) {
-		op.d.shape = p.m.newShape()
+	p.places = places
+	if p.keep(l, m); l.form != 0 && p.anySize {
+		p.keepForm(l, m)
 	}
-	if l.key >= p.models.n {
-		p.models.alloc(int(l.key + 1 - p.models.n))
+}
+
+func (p *Parser) keep(l line, m model) {
+	if d := p.m.ops.at(m.op); d.regions.n == 0 && p.m.hasShape(d) {
+		d.shape = p.m.newShape()
 	}
-	*p.models.at(l.key), p.places = m, places
+	*p.models.reach(l.key) = m
 }

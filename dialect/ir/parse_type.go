@@ -12,6 +12,14 @@ const maxSpelling = 512
 
 // Type reads a type.
 func (p *Parser) Type() Type {
+	start, t := p.pos, Type(nil)
+	if t = p.spelledType(); p.valueDepth == 0 && len(p.written) < maxLine {
+		p.written = append(p.written, writtenType{int32(start), t.base().id})
+	}
+	return t
+}
+
+func (p *Parser) spelledType() Type {
 	// Most types are tensors that end at their first '>'.
 	var spelling string
 	if p.peek() == 't' {

@@ -22,6 +22,13 @@ type shape struct {
 
 func (m *Module) newShape() int32 { return m.shapes.alloc(1) }
 
+// shareShape gives op the shape of another that it is a copy of.
+func (op Op) shareShape(like Op) {
+	if op.d.shape = like.d.shape; like.d.shape != 0 {
+		op.m.shapes.at(like.d.shape).repeats = true
+	}
+}
+
 // place is op's block or, if op stands alone, the kind of its parent, negated.
 func (op Op) place() int32 {
 	if op.standsAlone() {

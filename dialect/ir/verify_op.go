@@ -63,7 +63,7 @@ func (op Op) verifyRow() error {
 	if err := op.verifyInputs(); err != nil {
 		return err
 	}
-	if err := op.verifyValues("result", op.Def().Results, op.NumResults(), ResultSegmentsAttr, op.Result); err != nil {
+	if err := op.verifyValues("result", op.Def().Results, op.NumResults(), ResultSegmentsAttr); err != nil {
 		return err
 	}
 	if op.Is(SameTypes) {
@@ -81,7 +81,7 @@ func (op Op) verifyRow() error {
 // verifyInputs checks all that Infer may rely on.
 func (op Op) verifyInputs() error {
 	def := op.Def()
-	if err := op.verifyValues("operand", def.Operands, op.NumOperands(), OperandSegmentsAttr, op.Operand); err != nil {
+	if err := op.verifyValues("operand", def.Operands, op.NumOperands(), OperandSegmentsAttr); err != nil {
 		return err
 	}
 	for i, props := 0, op.Props(); i < len(def.Props) && props.suits != def; i++ {

@@ -90,7 +90,7 @@ func Dialect() *ir.Dialect {
 		Format:   "`(` $condition `)` attr-dict ($args^ `:` type($args))?", Verify: inside("scf.while"),
 	}}
 	return &ir.Dialect{
-		Name: "scf", Ops: format.MustCompile(append(ops, parallelOps()...), nil),
+		Name: "scf", Ops: format.OnDemand(append(ops, parallelOps()...), nil),
 		Extensions: []ir.Extension{rewrite.Canonicalizations(patterns), encoding()},
 	}
 }

@@ -32,7 +32,7 @@ func Dialect() *ir.Dialect {
 		Parse: func(p *ir.Parser) ir.Attr { return count(p.Context(), p.Int()) },
 		Print: func(p *ir.Printer, a ir.Attr) { p.Int(prop.Value[int64](a)) },
 	}
-	return &ir.Dialect{Name: "check", Ops: format.MustCompile([]*ir.OpDef{{
+	return &ir.Dialect{Name: "check", Ops: format.OnDemand([]*ir.OpDef{{
 		Name: "check.expect_almost_eq", Summary: "a demand that elements differ by at most a tolerance", Traits: ir.SameTypes,
 		Operands: two, Props: props{tolerance},
 		Format: "$lhs `,` $rhs (`,` `tolerance` `=` $tolerance^)? attr-dict `:` type($lhs)",
@@ -64,7 +64,7 @@ func Dialect() *ir.Dialect {
 // InterpreterDialect returns the interpreter dialect, for an [ir.Registry].
 func InterpreterDialect() *ir.Dialect {
 	symbols, tensor := ir.ArrayKind(ir.SymbolRefKind()), spec.Any.Ranked()
-	ops := format.MustCompile([]*ir.OpDef{{
+	ops := format.OnDemand([]*ir.OpDef{{
 		Name: "interpreter.print", Summary: "a request to show the input",
 		Operands: syntax.Each(tensor, "input"), Format: "$input attr-dict `:` type($input)",
 	}, {

@@ -26,7 +26,7 @@ func Dialect() *ir.Dialect {
 			def.Compatible = spec.Compatible
 		}
 	}
-	return &ir.Dialect{Name: "chlo", Ops: format.MustCompile(defs, nil), ParseAttr: parseAttr, Extensions: []ir.Extension{encoding()}}
+	return &ir.Dialect{Name: "chlo", Ops: format.OnDemand(defs, nil), ParseAttr: parseAttr, Extensions: []ir.Extension{encoding()}}
 }
 
 // Shorthands for the rows.
