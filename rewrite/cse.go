@@ -17,7 +17,7 @@ import (
 // Ops are not merged across the boundary of an isolated or unregistered op.
 func CSE(ctx context.Context, root ir.Op) (err error) {
 	defer ir.Recover(&err, "", &root)
-	c := cse{cancel: canceller{ctx: ctx}, trace: traceOf(ctx), newest: map[uint64]int32{}, seen: make([]sighting, 1)}
+	c := cse{cancel: canceller{ctx: ctx}, trace: traceOf(ctx), newest: make([]int32, 16), seen: make([]sighting, 1)}
 	_, err = c.regions(root)
 	return err
 }
@@ -29,7 +29,7 @@ type cse struct {
 	// seen is a stack of the ops in scope, chained by hash. Those below floor lie
 	// outside an isolated op. Entry 0 ends the chains.
 	seen   []sighting
-	newest map[uint64]int32
+	newest []int32 // by the low bits of a hash; at least as long as seen
 	floor  int32
 
 	// place numbers each value by its position in its region. Unlike its id, that
@@ -38,13 +38,13 @@ type cse struct {
 	places uint32
 
 	// epoch changes at each block, and at each op that may change memory.
-	epoch int
+	epoch int32
 }
 
 type sighting struct {
-	op    ir.Op
-	hash  uint64
-	epoch int // 0 if it reads no memory
+	op    int32
+	hash  uint32
+	epoch int32 // 0 if it reads no memory
 	older int32
 }
 
@@ -130,7 +130,7 @@ func (c *cse) hash(op ir.Op, inner uint64) uint64 {
 }
 
 // simplify erases op and reports true, or else records it if it may stand for later ops.
-func (c *cse) simplify(op ir.Op, hash uint64, effects ir.Effects, epoch int) bool {
+func (c *cse) simplify(op ir.Op, hash uint64, effects ir.Effects, epoch int32) bool {
 	if op.Is(ir.Terminator | ir.Symbol) {
 		return false
 	}
@@ -144,10 +144,10 @@ func (c *cse) simplify(op ir.Op, hash uint64, effects ir.Effects, epoch int) boo
 	} else if effects == 0 {
 		epoch = 0
 	}
-	hash = mix(hash, epoch)
-	newest := c.newest[hash]
-	for i := newest; i != 0 && i >= c.floor; i = c.seen[i].older {
-		if twin := c.seen[i].op; c.seen[i].epoch == epoch && equivalent(twin, op) {
+	own := sighting{op: int32(op.ID()), hash: uint32(mix(hash, int(epoch))), epoch: epoch}
+	for i := *c.head(own); i != 0 && i >= c.floor; i = c.seen[i].older {
+		s := c.seen[i]
+		if twin := op.Module().OpByID(int(s.op)); s.hash == own.hash && s.epoch == epoch && equivalent(twin, op) {
 			c.trace.report(op.Module(), "cse", op.Name(), op.Loc())
 			for j := range op.NumResults() {
 				op.Result(j).ReplaceUses(twin.Result(j))
@@ -156,19 +156,24 @@ func (c *cse) simplify(op ir.Op, hash uint64, effects ir.Effects, epoch int) boo
 			return true
 		}
 	}
-	c.newest[hash] = int32(len(c.seen))
-	c.seen = memo.Append(c.seen, sighting{op, hash, epoch, newest})
+	c.seen = memo.Append(c.seen, own)
+	first := len(c.seen) - 1
+	if len(c.seen) > len(c.newest) {
+		first, c.newest = 1, make([]int32, 4*len(c.newest))
+	}
+	for i := first; i < len(c.seen); i++ {
+		head := c.head(c.seen[i])
+		c.seen[i].older, *head = *head, int32(i)
+	}
 	return false
 }
+
+func (c *cse) head(s sighting) *int32 { return &c.newest[s.hash&uint32(len(c.newest)-1)] }
 
 // forget ends the scope of all but the first n ops.
 func (c *cse) forget(n int) {
 	for _, s := range slices.Backward(c.seen[n:]) {
-		if s.older == 0 {
-			delete(c.newest, s.hash)
-		} else {
-			c.newest[s.hash] = s.older
-		}
+		*c.head(s) = s.older
 	}
 	c.seen = c.seen[:n]
 }

@@ -135,7 +135,7 @@ type greedy struct {
 	matcher *Matcher
 	outer   ir.Listener
 
-	queue, spare []ir.Op
+	queue, spare []int32        // op ids
 	state        table[opState] // by op id
 	constants    map[constantKey]ir.Op
 
@@ -163,9 +163,9 @@ func (g *greedy) drain() error {
 	for len(g.queue) > 0 {
 		wave := g.queue
 		g.queue = g.spare[:0]
-		for _, op := range wave {
-			g.state.at(op.ID()).queued = false
-			if op.Valid() && g.inScope(op) {
+		for _, id := range wave {
+			g.state.at(int(id)).queued = false
+			if op := g.root.Module().OpByID(int(id)); op.Valid() && g.inScope(op) {
 				if err := g.visit(op); err != nil {
 					return err
 				}
@@ -241,7 +241,7 @@ func (g *greedy) spend(pattern, op string, loc ir.Loc) error {
 func (g *greedy) push(op ir.Op) {
 	if s := g.state.at(op.ID()); !s.queued && op != g.root {
 		s.queued = true
-		g.queue = memo.Append(g.queue, op)
+		g.queue = memo.Append(g.queue, int32(op.ID()))
 	}
 }
 

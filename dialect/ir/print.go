@@ -30,6 +30,7 @@ type Printer struct {
 
 	templates []template // by shape
 	texts     []byte     // of the templates
+	floats    *[8]spelledFloat
 	holes     []hole
 	recording bool // buf holds all of an op that may become a template
 	mentions  []mention

@@ -98,7 +98,7 @@ func (p *Printer) hex(data []byte) {
 func (p *Printer) scalar(t Type, bits uint64) *Printer {
 	switch t := t.(type) {
 	case *FloatType:
-		p.buf = appendFloat(p.buf, t, bits)
+		p.float(t, bits)
 		return p
 	case *IntType:
 		if IsBool(t) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -16,7 +17,25 @@ func (p *Printer) Float(t *FloatType, v float64) *Printer {
 	return p.scalar(t, t.Encode(v))
 }
 
-func appendFloat(buf []byte, t *FloatType, bits uint64) []byte {
+// A spelledFloat is a recent one. The constants of a program's layers are mostly alike.
+type spelledFloat struct {
+	t    *FloatType
+	bits uint64
+	text string
+}
+
+func (p *Printer) float(t *FloatType, bits uint64) *Printer {
+	if p.floats == nil {
+		p.floats = new([8]spelledFloat)
+	}
+	recent := &p.floats[bits*0x9E3779B97F4A7C15>>61]
+	if recent.t != t || recent.bits != bits {
+		*recent = spelledFloat{t, bits, floatText(t, bits)}
+	}
+	return p.Text(recent.text)
+}
+
+func floatText(t *FloatType, bits uint64) string {
 	text := decimalFloat(t, t.Decode(bits), func(short string) bool {
 		back, _ := strconv.ParseFloat(short, 64)
 		return t.Encode(back) == bits
@@ -24,7 +43,7 @@ func appendFloat(buf []byte, t *FloatType, bits uint64) []byte {
 	if text == "" {
 		text = "0x" + strings.ToUpper(strconv.FormatUint(bits, 16))
 	}
-	return append(buf, text...)
+	return text
 }
 
 // decimalFloat spells v in six digits with an exponent if those read back exactly,
@@ -85,27 +104,47 @@ func decimalDigits(v float64, limit int) (string, int) {
 		return "0", 0
 	}
 	fraction, exp2 := math.Frexp(v)
-	exact := big.NewInt(int64(fraction * (1 << 53)))
-	zeros := exact.TrailingZeroBits()
-	exact.Rsh(exact, zeros)
-	exp2 += int(zeros) - 53
-	power := func(base int64, n int) *big.Int { return new(big.Int).Exp(big.NewInt(base), big.NewInt(int64(n)), nil) }
+	mantissa := uint64(fraction * (1 << 53))
+	zeros := bits.TrailingZeros64(mantissa)
+	exp2 += zeros - 53
 	exp := min(exp2, 0)
-	exact.Lsh(exact, uint(exp2-exp)).Mul(exact, power(5, -exp))
+	var room [8]big.Word
+	exact := new(big.Int).SetBits(room[:0]).SetUint64(mantissa >> zeros)
+	exact.Lsh(exact, uint(exp2-exp))
+	scale(exact, -exp, (*big.Int).Mul)
 
 	const bitsPer, digitsPer = 196, 59 // nearly log2(10)
 	if cut := (exact.BitLen() - (limit*bitsPer+digitsPer-1)/digitsPer) * digitsPer / bitsPer; cut > 0 {
-		exact.Quo(exact, power(10, cut))
+		scale(exact.Rsh(exact, uint(cut)), cut, (*big.Int).Quo)
 		exp += cut
 	}
-	digits := exact.Append(nil, 10)
+	digits := appendDecimal(make([]byte, 0, 32), exact)
 	if extra := len(digits) - limit; extra > 0 {
 		up := digits[limit] >= '5'
-		if exact.Quo(exact, power(10, extra)); up {
+		if scale(exact.Rsh(exact, uint(extra)), extra, (*big.Int).Quo); up {
 			exact.Add(exact, big.NewInt(1))
 		}
-		digits, exp = exact.Append(nil, 10), exp+extra
+		digits, exp = appendDecimal(digits[:0], exact), exp+extra
 	}
 	trimmed := bytes.TrimRight(digits, "0")
 	return string(trimmed), exp + len(digits) - len(trimmed)
+}
+
+// scale multiplies or divides x by 5 to the power of n, a machine word at a time.
+func scale(x *big.Int, n int, by func(z, x, y *big.Int) *big.Int) {
+	var factor big.Int
+	for n > 0 {
+		power := uint64(1)
+		for ; n > 0 && power <= math.MaxUint64/5; n-- {
+			power *= 5
+		}
+		by(x, x, factor.SetUint64(power))
+	}
+}
+
+func appendDecimal(buf []byte, x *big.Int) []byte {
+	if x.IsUint64() {
+		return strconv.AppendUint(buf, x.Uint64(), 10)
+	}
+	return x.Append(buf, 10)
 }
