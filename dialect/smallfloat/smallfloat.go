@@ -77,16 +77,6 @@ func (l *layout) maxFinite() uint32 {
 	return l.magnitude()
 }
 
-// Lookup returns the format that MLIR spells name.
-func Lookup(name string) (Format, bool) {
-	for f := BF16; f <= F4E2M1FN; f++ {
-		if layouts[f].name == name {
-			return f, true
-		}
-	}
-	return 0, false
-}
-
 // String returns MLIR's spelling, such as "f8E4M3FN".
 func (f Format) String() string {
 	if f < BF16 || f > F4E2M1FN {

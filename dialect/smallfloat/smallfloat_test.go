@@ -34,8 +34,10 @@ func TestLimits(t *testing.T) {
 		"f6E3M2FN":      {0.0625, 28, 28},
 		"f4E2M1FN":      {0.5, 6, 6},
 	} {
-		f, ok := smallfloat.Lookup(name)
-		require.True(t, ok, name)
+		f := smallfloat.BF16
+		for f < smallfloat.F4E2M1FN && f.String() != name {
+			f++
+		}
 		require.Equal(t, fmt.Sprint(name, want), fmt.Sprint(f.String(), [3]float64{f.Decode(1), f.Max(), f.Round(1e300)}))
 		require.Equal(t, f.HasNaN(), math.IsNaN(f.Round(nan)), name)
 		require.Equal(t, f.HasInf(), math.IsInf(f.Round(-inf), -1), name)

@@ -28,7 +28,7 @@ Flags take one dash or two.
 `
 
 type invocation struct {
-	Options
+	options
 	checkFile, inputFile, dump string
 	allowEmpty, verbose, color bool
 }
@@ -59,7 +59,7 @@ func (c Command) Run(ctx context.Context, args []string, stdin io.Reader, stdout
 	if err != nil {
 		return fail(err)
 	}
-	checks, err := Parse(file, inv.Options)
+	checks, err := parseChecks(file, inv.options)
 	if err != nil {
 		return fail(err)
 	}
@@ -93,21 +93,21 @@ func (c Command) Run(ctx context.Context, args []string, stdin io.Reader, stdout
 	return 0
 }
 
-func (c Command) read(name string, stdin io.Reader) (Source, error) {
+func (c Command) read(name string, stdin io.Reader) (namedText, error) {
 	if name == "-" {
 		content, err := text.Read(stdin)
-		return Source{"<stdin>", content}, err
+		return namedText{"<stdin>", content}, err
 	}
 	path := name
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(c.Dir, name)
 	}
 	content, err := text.ReadFile(path)
-	return Source{name, content}, err
+	return namedText{name, content}, err
 }
 
 // dump prints the lines of input from first to last.
-func dump(w io.Writer, input Source, first, last int) {
+func dump(w io.Writer, input namedText, first, last int) {
 	fmt.Fprintf(w, "\n%s:\n", input.Name)
 	n := 0
 	for line := range strings.Lines(input.Text) {

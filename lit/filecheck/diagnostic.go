@@ -48,7 +48,7 @@ type buffer struct {
 	given      string // text before blanks were merged
 }
 
-func newBuffer(src Source, strict bool) *buffer {
+func newBuffer(src namedText, strict bool) *buffer {
 	given := strings.ReplaceAll(src.Text, "\r\n", "\n")
 	if strict {
 		return &buffer{src.Name, given, given}

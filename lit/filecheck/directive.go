@@ -40,7 +40,7 @@ func (d *directive) errorf(format string, args ...any) *Diagnostic {
 }
 
 type parser struct {
-	opts     Options
+	opts     options
 	formats  map[string]format // the numeric variables defined so far
 	texts    map[string]bool   // the string variables defined so far
 	warnings []*Diagnostic

@@ -1,7 +1,6 @@
 // Package filecheck matches text against the CHECK directives of a test file,
 // in the language of LLVM's FileCheck.
 //
-// Parsed [Checks] are immutable, so one value may match many inputs at once.
 // Regular expressions are POSIX extended and match leftmost-longest; unlike
 // LLVM's, they step over UTF-8 characters instead of bytes.
 package filecheck
@@ -13,13 +12,13 @@ import (
 	"slices"
 )
 
-// Source is a text and the name that diagnostics give it.
-type Source struct {
+// namedText is a text and the name that diagnostics give it.
+type namedText struct {
 	Name, Text string
 }
 
-// Options mirror FileCheck's flags. The zero value is FileCheck's default.
-type Options struct {
+// options mirror FileCheck's flags. The zero value is FileCheck's default.
+type options struct {
 	Prefixes            []string // default CHECK
 	CommentPrefixes     []string // default COM and RUN
 	ImplicitNot         []string // patterns forbidden between any two matches
@@ -34,11 +33,11 @@ type Options struct {
 	Matched func(*Diagnostic)
 }
 
-// Checks are the directives of one file.
-type Checks struct {
-	opts     Options
+// A checkFile holds the directives of one file. It is immutable.
+type checkFile struct {
+	opts     options
 	steps    []step
-	defined  variables // from Options.Defines
+	defined  variables // from options.Defines
 	warnings []*Diagnostic
 }
 
@@ -48,8 +47,8 @@ type step struct {
 	main   *directive // nil stands for the end of the input
 }
 
-// Parse reads the directives in file. A fault in the file is a [*Diagnostic].
-func Parse(file Source, opts Options) (*Checks, error) {
+// parseChecks reads the directives in file. A fault in the file is a [*Diagnostic].
+func parseChecks(file namedText, opts options) (*checkFile, error) {
 	defaultPrefix := len(opts.Prefixes) == 0
 	if defaultPrefix {
 		opts.Prefixes = []string{"CHECK"}
@@ -61,14 +60,14 @@ func Parse(file Source, opts Options) (*Checks, error) {
 		return nil, err
 	}
 	p := &parser{opts: opts, formats: map[string]format{}, texts: map[string]bool{}}
-	c := &Checks{opts: opts}
+	c := &checkFile{opts: opts}
 	var err error
 	if c.defined, err = p.defines(); err != nil {
 		return nil, err
 	}
 	var implicit []*directive
 	for _, text := range opts.ImplicitNot {
-		buf := newBuffer(Source{"--implicit-check-not", text}, true)
+		buf := newBuffer(namedText{"--implicit-check-not", text}, true)
 		d := &directive{name: "implicit NOT", kind: kindNot, buf: buf}
 		if err := p.pattern(d, text); err != nil {
 			return nil, err
@@ -132,11 +131,11 @@ func group(directives, implicit []*directive) ([]step, error) {
 }
 
 // Warnings lists the lines that look like mistyped directives, and so check nothing.
-func (c *Checks) Warnings() []*Diagnostic { return slices.Clone(c.warnings) }
+func (c *checkFile) Warnings() []*Diagnostic { return slices.Clone(c.warnings) }
 
 // Match returns nil if input satisfies the directives. Otherwise it returns
 // one [*Diagnostic] for each LABEL block that fails, joined, or ctx's error.
-func (c *Checks) Match(ctx context.Context, input Source) error {
+func (c *checkFile) Match(ctx context.Context, input namedText) error {
 	m := &matcher{ctx: ctx, in: newBuffer(input, c.opts.StrictWhitespace), vars: c.defined.clone(), matched: c.opts.Matched}
 	var failures []error
 	for steps, from := c.steps, 0; len(steps) > 0; {

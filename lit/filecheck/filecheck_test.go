@@ -1,4 +1,4 @@
-package filecheck_test
+package filecheck
 
 import (
 	"context"
@@ -11,18 +11,16 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/shardwright/shardwright/lit/filecheck"
 )
 
-func Example() {
-	checks, err := filecheck.Parse(filecheck.Source{Name: "sum.mlir", Text: `
+func Example_diagnostic() {
+	checks, err := parseChecks(namedText{Name: "sum.mlir", Text: `
 // CHECK: %[[SUM:.*]] = add
-// CHECK-NEXT: return %[[SUM]]`}, filecheck.Options{})
+// CHECK-NEXT: return %[[SUM]]`}, options{})
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(checks.Match(context.Background(), filecheck.Source{Name: "out", Text: "%0 = add\nreturn %1\n"}))
+	fmt.Println(checks.Match(context.Background(), namedText{Name: "out", Text: "%0 = add\nreturn %1\n"}))
 	// Output:
 	// sum.mlir:3:16: error: CHECK-NEXT: no match in the input; SUM is "0"
 	// // CHECK-NEXT: return %[[SUM]]
@@ -40,7 +38,7 @@ func run(t *testing.T, checks, input, flags string) (status int, stderr string) 
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "c"), []byte(checks), 0o666))
 	var out strings.Builder
 	args := append([]string{"c"}, strings.Fields(flags)...)
-	return filecheck.Command{Dir: dir}.Run(t.Context(), args, strings.NewReader(input), &out, &out), out.String()
+	return Command{Dir: dir}.Run(t.Context(), args, strings.NewReader(input), &out, &out), out.String()
 }
 
 // Each row has an input that matches and one that does not.
@@ -191,13 +189,13 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.checks, "a b a", byte(7))
 	}
 	f.Fuzz(func(t *testing.T, file, input string, bits byte) {
-		opts := filecheck.Options{StrictWhitespace: bits&1 != 0, MatchFullLines: bits&2 != 0, IgnoreCase: bits&4 != 0}
-		checks, err := filecheck.Parse(filecheck.Source{Name: "c", Text: file}, opts)
+		opts := options{StrictWhitespace: bits&1 != 0, MatchFullLines: bits&2 != 0, IgnoreCase: bits&4 != 0}
+		checks, err := parseChecks(namedText{Name: "c", Text: file}, opts)
 		if err == nil {
-			err = checks.Match(t.Context(), filecheck.Source{Name: "in", Text: input})
+			err = checks.Match(t.Context(), namedText{Name: "in", Text: input})
 		}
 		if err != nil {
-			d, located := errors.AsType[*filecheck.Diagnostic](err)
+			d, located := errors.AsType[*Diagnostic](err)
 			require.True(t, located, "%v", err)
 			require.LessOrEqual(t, d.Line, 1+strings.Count(file, "\n"))
 			require.Contains(t, err.Error(), ": error: ")
@@ -210,7 +208,7 @@ func TestVerboseAndColor(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.test"), []byte("CHECK-DAG: b\nCHECK: c\nCHECK: d\n"), 0o666))
 	output := func(flag string) string {
 		var stderr strings.Builder
-		require.Equal(t, 1, filecheck.Command{Dir: dir}.Run(t.Context(), []string{"a.test", flag}, strings.NewReader("a b\nc\n"), io.Discard, &stderr))
+		require.Equal(t, 1, Command{Dir: dir}.Run(t.Context(), []string{"a.test", flag}, strings.NewReader("a b\nc\n"), io.Discard, &stderr))
 		return stderr.String()
 	}
 	require.Regexp(t, `(?s)a.test:1:\d+: remark: .*<stdin>:1:3: note: .*a.test:2:\d+: remark: .*<stdin>:2:1: note: .*a.test:3:\d+: error: `, output("-v"))

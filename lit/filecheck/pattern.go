@@ -158,7 +158,7 @@ func isName(s string) bool {
 	return s != "" && !isDigit(s[0]) && span(s, isNameByte) == len(s)
 }
 
-// defines evaluates Options.Defines.
+// defines evaluates options.Defines.
 func (p *parser) defines() (variables, error) {
 	vars := variables{map[string]string{}, map[string]*big.Int{}}
 	for _, definition := range p.opts.Defines {

@@ -1,3 +1,4 @@
+// Package cost describes the machines that plans are priced on, and spells their figures.
 package cost
 
 import (

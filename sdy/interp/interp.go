@@ -14,6 +14,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/placement"
 	"github.com/shardwright/shardwright/stablehlo"
 	hlo "github.com/shardwright/shardwright/stablehlo/interp"
 )
@@ -48,7 +49,7 @@ func Run(ctx context.Context, f fn.FuncOp, args []*tensor.Tensor, opts hlo.Optio
 	} else if global == nil {
 		return program.Run(ctx, args...)
 	}
-	p, err := Place(f, global)
+	p, err := placement.Of(f, global)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +61,7 @@ func Run(ctx context.Context, f fn.FuncOp, args []*tensor.Tensor, opts hlo.Optio
 	if err != nil {
 		return nil, err
 	}
-	return p.join(copies[0], opts.MaxMemory)
+	return p.Join(copies[0], opts.MaxMemory)
 }
 
 func isIdentity(op ir.Op) bool {

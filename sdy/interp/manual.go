@@ -6,6 +6,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/internal/placement"
 	"github.com/shardwright/shardwright/sdy/shard"
 	hlo "github.com/shardwright/shardwright/stablehlo/interp"
 )
@@ -78,7 +79,7 @@ func (m *manual) run(d *hlo.Device, _ ir.Op, operands []*tensor.Tensor) ([]*tens
 				return nil, err
 			}
 		}
-		if err := deal(args, t, m.in[i]); err != nil {
+		if err := placement.Deal(args, t, m.in[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -99,7 +100,7 @@ func (m *manual) run(d *hlo.Device, _ ir.Op, operands []*tensor.Tensor) ([]*tens
 			return nil, err
 		}
 		// The op promises that replicas agree, so the first speaks for all.
-		if results[i], err = shard.Unshard(Replicas(tiles, i, l)[0], l, shape); err != nil {
+		if results[i], err = shard.Unshard(placement.Replicas(tiles, i, l)[0], l, shape); err != nil {
 			return nil, err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -20,7 +20,7 @@ func customCallRecord(target string) *Record {
 	case "X64Combine":
 		r.variant = func(op ir.Op, key []int32) []int32 { return append(key, int32(bit(seedsGenerator(op)))) }
 	case "tpu_custom_call":
-		r.estimate = cost.EstimateOf
+		r.estimate = pricing.EstimateOf
 	case "MoveToHost":
 		r.onHost = always
 	case "annotate_device_placement":
@@ -51,8 +51,8 @@ func (j job) estimated() (flops, traffic float64, ok bool) {
 	e, ok := j.sig.record.estimate(j.op)
 	share := 1.0
 	for t, l := range j.all {
-		if whole := cost.TileBytes(j.sig.Types[t], nil); whole > 0 {
-			share = min(share, float64(cost.TileBytes(j.sig.Types[t], l))/float64(whole))
+		if whole := pricing.TileBytes(j.sig.Types[t], nil); whole > 0 {
+			share = min(share, float64(pricing.TileBytes(j.sig.Types[t], l))/float64(whole))
 		}
 	}
 	return share * e.Flops, share * e.Traffic, ok

@@ -5,8 +5,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -15,7 +15,7 @@ import (
 // Check cannot vouch for it, so it goes in a manual computation, where the interpreter can.
 type lowering struct {
 	method    Method // Halo by default
-	transfers []cost.Transfer
+	transfers []pricing.Transfer
 	partials  []Partial
 	// flops corrects those of the op on its tiles.
 	flops func(onTiles float64) float64
@@ -77,7 +77,7 @@ func (j job) halosOf(i int, windowOf func(dim int) (w layout.Window, outputs int
 }
 
 // exchanges lists the transfers of halos on operand i.
-func (j job) exchanges(list halo.List, i int) []cost.Transfer {
+func (j job) exchanges(list halo.List, i int) []pricing.Transfer {
 	t, l := j.tensor(i)
 	return list.Transfers(l.Tile(t.Shape()), t.Elem(), j.mesh)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
 )
@@ -79,7 +79,7 @@ type Record struct {
 	onHost  func(op ir.Op) bool
 	storage Storage
 	// estimate reads the work that a kernel declares.
-	estimate func(op ir.Op) (cost.Estimate, bool)
+	estimate func(op ir.Op) (pricing.Estimate, bool)
 	// touches is the tensor that an op which indexes reads and writes once.
 	touches func(op ir.Op) int
 }

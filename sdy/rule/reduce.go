@@ -6,8 +6,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
 )
@@ -94,7 +94,7 @@ func lowerReduce(j job) *lowering {
 		if j.in[i] != l || j.out[i] != j.out[0] || t.Elem() != op.Operand(i).Tensor().Elem() {
 			return nil
 		}
-		plan.transfers = append(plan.transfers, cost.Along(cost.AllGather, slices.Concat([]int64{1}, shape), t.Elem(), j.mesh, l.Axes(first)))
+		plan.transfers = append(plan.transfers, pricing.Along(pricing.AllGather, slices.Concat([]int64{1}, shape), t.Elem(), j.mesh, l.Axes(first)))
 	}
 	if !absorbsRepeats(op.Body()) {
 		return nil
@@ -145,7 +145,7 @@ func lowerTopK(j job) *lowering {
 	}
 	plan := &lowering{method: TwoStages, fill: func(b *ir.Builder, _ []ir.Value, _ int) ir.Value { return stablehlo.Constant(b, lowest) }}
 	for t := 1; t <= 2; t++ {
-		plan.transfers = append(plan.transfers, cost.Along(cost.AllGather, shape, j.sig.Tensor(t).Elem(), j.mesh, n.Axes))
+		plan.transfers = append(plan.transfers, pricing.Along(pricing.AllGather, shape, j.sig.Tensor(t).Elem(), j.mesh, n.Axes))
 	}
 	plan.emit = func(t halo.Tiles, op ir.Op, args []ir.Value) []ir.Value {
 		b, own := t.B, t.Clone(op, args, shape).Results()

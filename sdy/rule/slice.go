@@ -6,8 +6,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -219,7 +219,7 @@ func lowerSlice(j job) *lowering {
 	}
 	plan := &lowering{transfers: list.Transfers(shape, out.Elem(), j.mesh)}
 	if summed = j.mesh.Union(summed); picked != nil {
-		plan.method, plan.transfers = TwoStages, append(plan.transfers, cost.Along(cost.AllReduce, j.tile(), bits, j.mesh, summed))
+		plan.method, plan.transfers = TwoStages, append(plan.transfers, pricing.Along(pricing.AllReduce, j.tile(), bits, j.mesh, summed))
 	}
 	plan.emit = func(t halo.Tiles, _ ir.Op, args []ir.Value) []ir.Value {
 		x := args[0]
@@ -295,7 +295,7 @@ func lowerReverse(j job) *lowering {
 		}))
 	}
 	plan := &lowering{transfers: j.exchanges(list, 0)}
-	mirror := cost.Along(cost.CollectivePermute, j.tile(), x.Elem(), j.mesh, mirrored)
+	mirror := pricing.Along(pricing.CollectivePermute, j.tile(), x.Elem(), j.mesh, mirrored)
 	for s, n := int64(0), j.mesh.Size(mirrored); s < n; s++ {
 		mirror.Pairs = append(mirror.Pairs, [2]int64{s, n - 1 - s})
 	}

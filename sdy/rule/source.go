@@ -3,7 +3,7 @@ package rule
 import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -75,7 +75,7 @@ func checkRandom(c *checker) error {
 }
 
 func drawsAll(op ir.Op, _ [][]int64) float64 {
-	return product(cost.BoundedShape(op.Result(op.NumResults() - 1).Tensor()))
+	return product(pricing.BoundedShape(op.Result(op.NumResults() - 1).Tensor()))
 }
 
 func padConstant(u padding) ir.Value {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
 )
@@ -21,7 +21,7 @@ type Strategy struct {
 	// sharding can spell, as those of a product are. They are combined at once.
 	Combined []sdy.Axis
 	// Transfers lists the collectives of the lowering, or those along Combined.
-	Transfers []cost.Transfer
+	Transfers []pricing.Transfer
 	// Flops, and the Traffic to and from memory in bytes, are those of one device.
 	Flops, Traffic float64
 
@@ -115,11 +115,11 @@ func (j job) strategy() *Strategy {
 		}
 		s.Combined = axes
 		for i, partial := range proof.Partials {
-			t, kind := j.sig.Tensor(len(j.in)+i), cost.AllReduce
+			t, kind := j.sig.Tensor(len(j.in)+i), pricing.AllReduce
 			if !partial.By.XLAReduces(t.Elem()) {
-				kind = cost.AllGather
+				kind = pricing.AllGather
 			}
-			s.Transfers = append(s.Transfers, cost.Along(kind, j.out[i].Tile(t.Shape()), t.Elem(), j.mesh, axes))
+			s.Transfers = append(s.Transfers, pricing.Along(kind, j.out[i].Tile(t.Shape()), t.Elem(), j.mesh, axes))
 		}
 		return s
 	}
@@ -149,17 +149,17 @@ func (j job) work() (flops, traffic float64) {
 		store.tiles = slices.Grow(store.tiles[:0], len(j.all))
 		shapes := store.tiles[:len(j.all)]
 		for t, l := range j.all {
-			shapes[t] = l.AppendTile(shapes[t][:0], cost.BoundedShape(j.sig.Tensor(t)))
+			shapes[t] = l.AppendTile(shapes[t][:0], pricing.BoundedShape(j.sig.Tensor(t)))
 		}
 		flops = r.Flops(j.op, shapes)
 	}
 	switch {
 	case r.touches != nil:
 		t := r.touches(j.op)
-		traffic = 2 * float64(cost.TileBytes(j.sig.Types[t], j.all[t]))
+		traffic = 2 * float64(pricing.TileBytes(j.sig.Types[t], j.all[t]))
 	case r.storage <= Reduced && (r.Flops != nil || r.open):
 		for t, l := range j.all {
-			traffic += float64(cost.TileBytes(j.sig.Types[t], l))
+			traffic += float64(pricing.TileBytes(j.sig.Types[t], l))
 		}
 	}
 	return flops, traffic

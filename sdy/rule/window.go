@@ -6,8 +6,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -160,7 +160,7 @@ func lowerScan(j job) *lowering {
 	tile := shape[dim]
 	return &lowering{
 		method: TwoStages, fill: fillFrom(1),
-		transfers: []cost.Transfer{cost.Along(cost.AllGather, halo.With(shape, dim, 1), x.Elem(), j.mesh, axes)},
+		transfers: []pricing.Transfer{pricing.Along(pricing.AllGather, halo.With(shape, dim, 1), x.Elem(), j.mesh, axes)},
 		flops:     func(onTiles float64) float64 { return onTiles * float64(tile) / float64(sizes[dim]) },
 		emit: func(t halo.Tiles, op ir.Op, args []ir.Value) []ir.Value {
 			own := stablehlo.ReduceWindowOp{Op: t.Clone(op, args, shape)}

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"context"
+	"slices"
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
@@ -11,6 +12,7 @@ import (
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/normalize"
 	"github.com/shardwright/shardwright/sdy/internal/plan"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/propagate"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo/interp"
@@ -170,10 +172,13 @@ func planAsWritten(ctx context.Context, root ir.Op, rules *rule.Table, machine *
 
 // A Price is what one call of a function of a per-device program takes of each device.
 type Price struct {
-	cost.Cost
-	Memory int64
-	// Transfers lists its collectives, each once however often it runs.
-	Transfers []cost.Transfer
+	// Bytes are those that it receives.
+	Bytes, Flops float64
+	// Communicating is in seconds, and 0 without a machine.
+	Communicating float64
+	Memory        int64
+	// Collectives names each, such as all_gather, once however often it runs. Those of one kind stand together.
+	Collectives []string
 }
 
 // PriceOf prices f as it is written. Of opts it reads the machine and the rules.
@@ -187,9 +192,14 @@ func PriceOf(ctx context.Context, f fn.FuncOp, opts Options) (price Price, err e
 		if err != nil {
 			return err
 		}
-		price = Price{Cost: total.Cost, Memory: p.Memory(p.FuncOf(f.Op)).Peak}
-		for _, c := range total.Collectives {
-			price.Transfers = append(price.Transfers, c.Transfer)
+		price = Price{Bytes: total.Bytes, Flops: total.Flops, Communicating: total.Communicating, Memory: p.Memory(p.FuncOf(f.Op)).Peak}
+		kinds := make([]pricing.Collective, len(total.Collectives))
+		for i, c := range total.Collectives {
+			kinds[i] = c.Kind
+		}
+		slices.Sort(kinds)
+		for _, kind := range kinds {
+			price.Collectives = append(price.Collectives, kind.String())
 		}
 		return nil
 	})

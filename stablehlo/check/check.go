@@ -2,11 +2,8 @@
 // under an interpreter: the dialect check, whose ops compare values, and the
 // dialect interpreter, whose run_parallel starts several processes.
 //
-// Views and builders follow those of package stablehlo. Every op has side
-// effects, so that no pass removes it.
+// Every op has side effects, so that no pass removes it.
 package check
-
-//go:generate go run ../internal/opgen check
 
 import (
 	"slices"

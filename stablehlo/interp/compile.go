@@ -8,7 +8,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/stablehlo"
-	"github.com/shardwright/shardwright/stablehlo/check"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
 
@@ -307,7 +306,7 @@ func (c *compiler) action(op ir.Op) action {
 		c.step.kind = calling
 		return c.function(fn.CallOp{Op: op}.Callee()).move
 	case "interpreter.run_parallel":
-		return c.runParallel(check.RunParallelOp{Op: op})
+		return c.runParallel(op)
 	}
 	return nil
 }

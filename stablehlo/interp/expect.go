@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/dialect/tensor"
-	"github.com/shardwright/shardwright/stablehlo/check"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
 
@@ -37,12 +37,18 @@ func expectation(op ir.Op, name string) action {
 	case "expect_eq", "expect_eq_const":
 		return exactly().action(op)
 	case "expect_almost_eq", "expect_almost_eq_const":
-		return within(check.ExpectAlmostEqOp{Op: op}.Tolerance()).action(op)
+		return within(propertyOr(op, "tolerance", 1e-4)).action(op)
 	case "expect_close":
-		v := check.ExpectCloseOp{Op: op}
-		return withinULPs(v.MinUlpDifference(), v.MaxUlpDifference()).action(op)
+		return withinULPs(propertyOr(op, "min_ulp_difference", int64(0)), propertyOr(op, "max_ulp_difference", int64(1))).action(op)
 	}
 	return nil
+}
+
+func propertyOr[T int64 | float64](op ir.Op, name string, absent T) T {
+	if a := op.Props().Get(name); a != nil {
+		return prop.Value[T](a)
+	}
+	return absent
 }
 
 // expectationCall returns the action of a custom call to @check.NAME, which is more lenient than the op.

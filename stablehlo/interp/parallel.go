@@ -3,20 +3,21 @@ package interp
 import (
 	"slices"
 
-	"github.com/shardwright/shardwright/stablehlo/check"
+	"github.com/shardwright/shardwright/dialect/ir"
+	"github.com/shardwright/shardwright/dialect/prop"
 	"github.com/shardwright/shardwright/stablehlo/interp/internal/kernel"
 )
 
 // runParallel runs a grid of functions, with the operands and results of each in turn.
-func (c *compiler) runParallel(op check.RunParallelOp) action {
+func (c *compiler) runParallel(op ir.Op) action {
 	compile := func(names []string) (bodies []*block) {
 		for _, name := range names {
-			bodies = append(bodies, c.callee(op.Op, name))
+			bodies = append(bodies, c.callee(op, name))
 		}
 		return bodies
 	}
-	rows := op.Programs()
-	g, bodies, feeders := Grid{int64(len(rows)), int64(len(rows[0]))}, compile(slices.Concat(rows...)), compile(op.Infeed())
+	rows := prop.List(op.Props().Get("programs"), prop.SymbolNames)
+	g, bodies, feeders := Grid{int64(len(rows)), int64(len(rows[0]))}, compile(slices.Concat(rows...)), compile(prop.SymbolNames(op.Props().Get("infeed")))
 	must(g.verify())
 	return func(d *Device, in, out tensors) {
 		if d.net.nested {

@@ -7,8 +7,8 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/route"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
@@ -31,7 +31,7 @@ func newMover(layouts *layout.Table, router *route.Router, devices local.Options
 // single device stay, as no sdy collective spells them.
 func Collectives(ctx context.Context, root ir.Op, rules *rule.Table) error {
 	layouts := layout.NewTable(root)
-	m := newMover(layouts, route.New(layouts, cost.NewModel(nil), route.Options{}), local.Options{})
+	m := newMover(layouts, route.New(layouts, pricing.NewModel(nil), route.Options{}), local.Options{})
 	for op := range root.Walk() {
 		reshard, ok := ir.As[sdy.ReshardOp](op)
 		if !ok {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
-	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
+	"github.com/shardwright/shardwright/sdy/internal/placement"
 	"github.com/shardwright/shardwright/sdy/shard"
 )
 
@@ -85,7 +85,7 @@ func (j *judge) compareResult(ctx context.Context, i, replica int, tiles [][]*te
 		return nil
 	}
 	var accepted []shard.Piece
-	for _, pieces := range sdyinterp.Replicas(tiles, i, l) {
+	for _, pieces := range placement.Replicas(tiles, i, l) {
 		if slices.EqualFunc(pieces, accepted, func(a, b shard.Piece) bool { return a.Data.Equal(b.Data) }) {
 			continue
 		}

@@ -20,6 +20,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy/internal/compare"
+	"github.com/shardwright/shardwright/sdy/internal/placement"
 	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
 	"github.com/shardwright/shardwright/sdy/shard"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -105,7 +106,7 @@ func changesAValue(t *testing.T, global, mutant *ir.Module) bool {
 	global, mutant = compare.InF64(global, mutant)
 	f, _ := interp.Entry(global, "")
 	local, _ := interp.Entry(mutant, "")
-	placement, err := sdyinterp.Place(local, f.Type())
+	placed, err := placement.Of(local, f.Type())
 	require.NoError(t, err)
 	program, err := sdyinterp.Compile(local, interp.Options{})
 	require.NoError(t, err)
@@ -125,9 +126,9 @@ func changesAValue(t *testing.T, global, mutant *ir.Module) bool {
 		}
 		wants, err := sdyinterp.Run(t.Context(), f, args, interp.Options{})
 		require.NoError(t, err)
-		tiles, err := placement.Split(args, 0)
+		tiles, err := placed.Split(args, 0)
 		require.NoError(t, err)
-		tiles, err = program.RunGrid(t.Context(), placement.Grid, tiles)
+		tiles, err = program.RunGrid(t.Context(), placed.Grid, tiles)
 		require.NoError(t, err)
 		for i, want := range wants {
 			scale := 1e-3
@@ -136,8 +137,8 @@ func changesAValue(t *testing.T, global, mutant *ir.Module) bool {
 					scale = size
 				}
 			}
-			for _, pieces := range sdyinterp.Replicas(tiles, i, placement.Results[i]) {
-				got, err := shard.Unshard(pieces, placement.Results[i], want.Shape())
+			for _, pieces := range placement.Replicas(tiles, i, placed.Results[i]) {
+				got, err := shard.Unshard(pieces, placed.Results[i], want.Shape())
 				require.NoError(t, err)
 				for at := range want.Len() {
 					if compare.Distance(got, want, at) > 1e-10*scale {

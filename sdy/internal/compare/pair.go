@@ -10,6 +10,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
+	"github.com/shardwright/shardwright/sdy/internal/placement"
 	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
 	"github.com/shardwright/shardwright/stablehlo/interp"
 )
@@ -18,7 +19,7 @@ import (
 type pair struct {
 	global, local         fn.FuncOp
 	globalFlow, localFlow *flow
-	placement             *sdyinterp.Placement
+	placement             *placement.Placement
 
 	// These are set by compile.
 	whole, perDevice *interp.Program
@@ -54,7 +55,7 @@ func newPair(m modules, name string, opts Options) (p *pair, err error) {
 	if p.local, err = interp.Entry(m.local, name); err != nil {
 		return nil, err
 	}
-	if p.placement, err = sdyinterp.Place(p.local, p.global.Type()); err != nil {
+	if p.placement, err = placement.Of(p.local, p.global.Type()); err != nil {
 		return nil, err
 	}
 	if n := p.placement.Grid.NumDevices(); opts.Replicas > 0 && p.placement.Copies == 1 {

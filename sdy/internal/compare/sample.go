@@ -12,7 +12,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy"
-	sdyinterp "github.com/shardwright/shardwright/sdy/interp"
+	"github.com/shardwright/shardwright/sdy/internal/placement"
 	"github.com/shardwright/shardwright/stablehlo/interp"
 )
 
@@ -133,7 +133,7 @@ func (s *sampler) drawsFloats() bool {
 
 // rounds returns how many rounds it takes to try both kinds of junk and both values
 // of a predicate, and how many give each index a fair choice of values.
-func (s *sampler) rounds(p *sdyinterp.Placement) (least, most int) {
+func (s *sampler) rounds(p *placement.Placement) (least, most int) {
 	least, most = 1, 2
 	for i, a := range s.args {
 		n := int(min(tensor.Count(a.shape), 16))

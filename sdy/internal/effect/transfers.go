@@ -6,7 +6,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/local"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -14,8 +14,8 @@ import (
 
 // Transfers yields the collectives that [Effects.Confine] would add, each with the value that it sends.
 // layoutsOf returns the planned layouts of the operands and results of an op, or nil if it does not run.
-func (e *Effects) Transfers(layoutsOf func(ir.Op) []*layout.Layout) iter.Seq2[ir.Value, cost.Transfer] {
-	return func(yield func(ir.Value, cost.Transfer) bool) {
+func (e *Effects) Transfers(layoutsOf func(ir.Op) []*layout.Layout) iter.Seq2[ir.Value, pricing.Transfer] {
+	return func(yield func(ir.Value, pricing.Transfer) bool) {
 		if !e.once && len(e.pinned) == 0 {
 			return
 		}
@@ -32,7 +32,7 @@ func (e *Effects) Transfers(layoutsOf func(ir.Op) []*layout.Layout) iter.Seq2[ir
 		}
 		send := func(v ir.Value, l *layout.Layout, from place) bool {
 			return from.mesh.Size(from.axes) == 1 || !c.leaves(v, from) ||
-				!slices.ContainsFunc(broadcasts(l.LocalType(v.Type()), from), func(t cost.Transfer) bool { return !yield(v, t) })
+				!slices.ContainsFunc(broadcasts(l.LocalType(v.Type()), from), func(t pricing.Transfer) bool { return !yield(v, t) })
 		}
 		for _, op := range ops {
 			for i, v := range op.Results() {
@@ -64,7 +64,7 @@ func (c confiner) leaves(v ir.Value, from place) bool {
 }
 
 // broadcasts lists the collectives that [broadcast] makes for a value of type t.
-func broadcasts(t ir.Type, from place) (list []cost.Transfer) {
+func broadcasts(t ir.Type, from place) (list []pricing.Transfer) {
 	if tuple, ok := t.(*ir.TupleType); ok {
 		for _, elem := range tuple.Elems() {
 			list = append(list, broadcasts(elem, from)...)
@@ -74,21 +74,21 @@ func broadcasts(t ir.Type, from place) (list []cost.Transfer) {
 	if !ok || tensor.NumElements() == 0 {
 		return list
 	}
-	kind := cost.AllGather
+	kind := pricing.AllGather
 	switch elem := tensor.Elem().(type) {
 	case *ir.ComplexType:
 		half := broadcasts(tensor.WithElem(elem.Elem()), from)
 		return append(half, half...)
 	case *ir.IntType:
 		if local.Sum.XLAReduces(elem) {
-			kind = cost.AllReduce
+			kind = pricing.AllReduce
 		}
 	case *ir.FloatType:
 		if slices.Contains([]int{8, 16, 32, 64}, elem.Width()) {
-			kind = cost.AllReduce
+			kind = pricing.AllReduce
 		}
 	}
-	return []cost.Transfer{cost.Along(kind, tensor.Shape(), tensor.Elem(), from.mesh, from.mesh.WithoutSizeOne(from.axes))}
+	return []pricing.Transfer{pricing.Along(kind, tensor.Shape(), tensor.Elem(), from.mesh, from.mesh.WithoutSizeOne(from.axes))}
 }
 
 // Annotates reports whether op is a custom call that only tells the compiler something.

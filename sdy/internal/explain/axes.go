@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 )
 
 // A transferKey identifies the groups of a transfer, which like transfers share.
@@ -15,7 +15,7 @@ type transferKey struct {
 	pairs *[2]int64
 }
 
-func (x *explainer) groupsOf(t cost.Transfer) [][]int64 {
+func (x *explainer) groupsOf(t pricing.Transfer) [][]int64 {
 	if t.Listed != nil {
 		return t.Listed
 	}
@@ -31,7 +31,7 @@ func (x *explainer) groupsOf(t cost.Transfer) [][]int64 {
 
 // axesOf returns the mesh axes of a transfer. It reads them off the groups if those are listed,
 // which is all that a collective written by the user has.
-func (x *explainer) axesOf(t cost.Transfer, groups [][]int64) []sdy.Axis {
+func (x *explainer) axesOf(t pricing.Transfer, groups [][]int64) []sdy.Axis {
 	if t.Listed == nil {
 		return t.Mesh.Union(t.Axes)
 	} else if len(groups) == 0 {

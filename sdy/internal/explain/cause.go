@@ -9,10 +9,10 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/emit"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/plan"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/sdy/shard"
@@ -85,8 +85,8 @@ func (s *story) tiling(sharding *sdy.Sharding) Tiling {
 }
 
 // tell fills in the reason, the annotations and the text.
-func (s *story) tell(kind cost.Collective) {
-	reduces := kind == cost.AllReduce || kind == cost.ReduceScatter
+func (s *story) tell(kind pricing.Collective) {
+	reduces := kind == pricing.AllReduce || kind == pricing.ReduceScatter
 	if reduces && (s.reason == ReasonPartial || len(s.from.Unreduced()) > 0) {
 		s.tellPartial()
 		return

@@ -5,9 +5,9 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/plan"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/route"
 	"github.com/shardwright/shardwright/sdy/layout"
 )
@@ -35,7 +35,7 @@ func (x *explainer) collective(made plan.Collective) Collective {
 		c.Cause = Cause{Reason: ReasonOnce, Text: nameOf(n) + " is on one device, which sends it to the others."}
 	case made.Added:
 		c.Cause = Cause{Reason: ReasonOnce, Text: "The " + shortName(c.Op) + " runs on one device, which sends its result to the others."}
-	case made.Kind == cost.RemoteCopy:
+	case made.Kind == pricing.RemoteCopy:
 		c.Cause = Cause{Reason: ReasonWritten, Text: "The kernel's cost_estimate says that it sends this much to other devices."}
 	case made.Copy == plan.Original && len(x.Choice[made.Node].Transfers) == 0:
 		c.Cause = Cause{Reason: ReasonWritten, Text: "The program asks for it with its own " + c.Kind + "."}

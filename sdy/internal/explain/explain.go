@@ -12,10 +12,10 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/effect"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/plan"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/propagate"
@@ -72,7 +72,7 @@ type explainer struct {
 
 // total prices the entry point, with the collectives that send the results of ops that run once.
 func (s Subject) total() (*plan.Total, error) {
-	p, added := s.Plan, map[graph.NodeID][]cost.Transfer{}
+	p, added := s.Plan, map[graph.NodeID][]pricing.Transfer{}
 	var nodes map[ir.Op]int
 	layoutsOf := func(op ir.Op) []*layout.Layout {
 		if nodes == nil {
@@ -193,7 +193,7 @@ func (x *explainer) runs(scope graph.ScopeID) float64 { return x.total.Frequenci
 func (x *explainer) unpriced() []Unpriced {
 	list, index, communicates := []Unpriced{}, map[string]int{}, map[graph.NodeID]bool{}
 	for _, c := range x.total.Collectives {
-		communicates[c.Node] = communicates[c.Node] || c.Kind == cost.RaggedAllToAll
+		communicates[c.Node] = communicates[c.Node] || c.Kind == pricing.RaggedAllToAll
 	}
 	add := func(name string, op ir.Op, scope graph.ScopeID) {
 		if _, ok := index[name]; !ok {
@@ -267,7 +267,7 @@ func (x *explainer) addNotes(e *Explanation) {
 	note(slices.ContainsFunc(x.total.Frequencies, func(f plan.Frequency) bool { return f.Unbounded && f.Runs > 0 }),
 		"A loop whose trip count is not constant counts as one trip, so the real totals may be higher. --trip-count gives the count.")
 	note(some(func(c Collective) bool { return c.Conditional }), "Of the branches of a conditional, the totals count only the costliest.")
-	note(some(func(c Collective) bool { return c.Kind == cost.RaggedAllToAll.String() }), "A ragged_all_to_all counts as the most that it can bring: its whole output buffer.")
+	note(some(func(c Collective) bool { return c.Kind == pricing.RaggedAllToAll.String() }), "A ragged_all_to_all counts as the most that it can bring: its whole output buffer.")
 	for _, idle := range x.idleAxes() {
 		note(idle.share >= 0.5, idle.String())
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/layout"
 )
@@ -26,7 +26,7 @@ type family struct {
 
 // bytes is what a device holds of all members.
 func (f *family) bytes() float64 {
-	return float64(len(f.ports)) * float64(cost.TileBytes(f.t, f.layout))
+	return float64(len(f.ports)) * float64(pricing.TileBytes(f.t, f.layout))
 }
 
 // String names the family in a message.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
 	"github.com/shardwright/shardwright/sdy/internal/plan"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 )
 
 // maxListed bounds the lists of tensors in a report.
@@ -77,7 +77,7 @@ func (x *explainer) holding(b plan.Buffer) Holding {
 	}
 	if b.Whole {
 		h.Kind = Results
-	} else if b.Copy != plan.Original && b.Bytes > cost.TileBytes(v.IR.Type(), x.LayoutOf(b.Value)) {
+	} else if b.Copy != plan.Original && b.Bytes > pricing.TileBytes(v.IR.Type(), x.LayoutOf(b.Value)) {
 		h.Kind = GatheredCopies
 	}
 	if f := x.argumentBehind(b.Value); f != nil && (h.Kind == GatheredCopies || n.Role == graph.Argument) {
@@ -142,7 +142,7 @@ func opsByPosition(p *plan.Plan) []ir.Op {
 func (x *explainer) largeReplicated(memory int64) []Replicated {
 	var values []graph.ValueID
 	large := min(1<<20, memory/20)
-	bytes := func(v graph.ValueID) int64 { return cost.TileBytes(x.Values[v].IR.Type(), nil) }
+	bytes := func(v graph.ValueID) int64 { return pricing.TileBytes(x.Values[v].IR.Type(), nil) }
 	for i, v := range x.Values {
 		id, t, n := graph.ValueID(i), v.IR.Tensor(), &x.Nodes[v.Node]
 		if x.LayoutOf(id) == nil && t != nil && t.Rank() > 0 && x.Scopes[v.Scope].Mesh == nil && x.runs(v.Scope) > 0 &&

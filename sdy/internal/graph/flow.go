@@ -8,7 +8,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/rule"
 	"github.com/shardwright/shardwright/stablehlo"
@@ -185,7 +185,7 @@ func (b *builder) edges(op ir.Op) {
 }
 
 func (b *builder) tripCount(loop stablehlo.WhileOp) (trips int64, known bool) {
-	if trips, known = cost.TripCount(loop); known || len(b.TripCounts) == 0 {
+	if trips, known = pricing.TripCount(loop); known || len(b.TripCounts) == 0 {
 		return trips, known
 	} else if trips, known = b.TripCounts[loop.Module().Position(loop.Loc()).Line]; !known {
 		trips, known = b.TripCounts[0]

@@ -5,7 +5,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 )
 
@@ -77,10 +77,10 @@ func (h *Halo) Spread(t Tiles, x, fill ir.Value) ir.Value {
 type List []*Halo
 
 // Transfers lists the permutations for a tile of the given shape.
-func (list List) Transfers(tile []int64, elem ir.Type, mesh *sdy.Mesh) (transfers []cost.Transfer) {
+func (list List) Transfers(tile []int64, elem ir.Type, mesh *sdy.Mesh) (transfers []pricing.Transfer) {
 	for _, h := range list {
 		for _, r := range h.rounds {
-			t := cost.Along(cost.CollectivePermute, With(tile, h.Dim, r.Length()), elem, mesh, h.Axes)
+			t := pricing.Along(pricing.CollectivePermute, With(tile, h.Dim, r.Length()), elem, mesh, h.Axes)
 			t.Pairs = r.pairs()
 			transfers = append(transfers, t)
 		}

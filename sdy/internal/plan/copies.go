@@ -7,8 +7,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/memo"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
@@ -200,7 +200,7 @@ func (pl *placer) obtain(s *serving, v graph.ValueID, d demand) CopyID {
 // keeping is the rent for a version from its last use until a later one. It varies a little along
 // the program, so that like layers do not all give up their copies at one price.
 func (pl *placer) keeping(t *ir.TensorType, at version, until int32) float64 {
-	return pl.rent.over(at.last+1, until-1) * float64(cost.TileBytes(t, at.layout)) * (1.25 - 0.5*float64(at.last)/float64(pl.End))
+	return pl.rent.over(at.last+1, until-1) * float64(pricing.TileBytes(t, at.layout)) * (1.25 - 0.5*float64(at.last)/float64(pl.End))
 }
 
 // repeat returns the strategy with which v's op can be run again to meet d, or nil, and about what that costs.
@@ -229,7 +229,7 @@ func (pl *placer) repeat(v graph.ValueID, d demand) (*rule.Strategy, float64) {
 func (pl *placer) cheapestPoint(t *ir.TensorType, from version, d demand) (Point, float64) {
 	near, far, until := pl.points(d.Point, from.scope)
 	h := pl.hopOf(near, far, until, d.use)
-	price, hoisted := h.price(pl.costs.price(pl.router.Cost(t, from.layout, d.layout), 0), float64(cost.TileBytes(t, from.layout)), float64(cost.TileBytes(t, d.layout)))
+	price, hoisted := h.price(pl.costs.price(pl.router.Cost(t, from.layout, d.layout), 0), float64(pricing.TileBytes(t, from.layout)), float64(pricing.TileBytes(t, d.layout)))
 	if hoisted {
 		return far, price
 	}
@@ -293,7 +293,7 @@ func (p *planner) allowHoists() {
 		u := &p.Uses[i]
 		if v := &p.Values[u.Value]; u.Scope != v.Scope {
 			if near, far, _ := p.points(Point{u.Op, u.Scope, u.At}, v.Scope); near != far {
-				list = append(list, candidate{int64(far.At), cost.TileBytes(v.IR.Type(), nil), u.Value, graph.UseID(i)})
+				list = append(list, candidate{int64(far.At), pricing.TileBytes(v.IR.Type(), nil), u.Value, graph.UseID(i)})
 			}
 		}
 	}
@@ -335,7 +335,7 @@ func (pl *placer) commit(v graph.ValueID, demands []demand, s *serving) {
 		case c.Repeat != nil && len(c.Repeat.Layouts) > 1:
 			operand := pl.Operands(&pl.Nodes[value.Node])[0].Value
 			pl.extra[operand] = append(pl.extra[operand], demand{c.Point, c.Repeat.Layouts[0], c.Cause, id})
-		case early && c.Repeat == nil && c.Source == Original && c.Scope == value.Scope && c.At > value.At && cost.TileBytes(t, c.To) < cost.TileBytes(t, c.From):
+		case early && c.Repeat == nil && c.Source == Original && c.Scope == value.Scope && c.At > value.At && pricing.TileBytes(t, c.To) < pricing.TileBytes(t, c.From):
 			c.Point = after
 		}
 		if c.Source = global(c.Source); c.Repeat == nil {

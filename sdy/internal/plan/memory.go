@@ -7,8 +7,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/fn"
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/signature"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/rule"
@@ -157,7 +157,7 @@ func (t Timeline) Largest() (live []Buffer) {
 const maxBuffer = 1 << 50
 
 func (c *counter) add(b Buffer, l *layout.Layout) {
-	if b.Bytes = min(cost.TileBytes(c.Values[b.Value].IR.Type(), l), maxBuffer); b.Bytes > 0 && !c.onHost[b.Value] {
+	if b.Bytes = min(pricing.TileBytes(c.Values[b.Value].IR.Type(), l), maxBuffer); b.Bytes > 0 && !c.onHost[b.Value] {
 		b.end = max(b.end, b.start)
 		c.Buffers = append(c.Buffers, b)
 	}
@@ -205,7 +205,7 @@ func (c *counter) countSignature(f *graph.Func) {
 		v := c.Nodes[n].First
 		c.add(Buffer{Value: v, Copy: Original, Whole: true, start: first, end: last}, c.LayoutOf(v))
 		if c.lives[v].whole = true; signature.IsDonated(f.FuncOp, i) && !c.onHost[v] {
-			donated[cost.TileBytes(c.Nodes[n].Type, c.LayoutOf(v))]++
+			donated[pricing.TileBytes(c.Nodes[n].Type, c.LayoutOf(v))]++
 		}
 	}
 	end, _ := slices.BinarySearchFunc(c.Uses, int32(last/3)+1, func(u graph.Use, at int32) int { return cmp.Compare(u.At, at) })
@@ -214,7 +214,7 @@ func (c *counter) countSignature(f *graph.Func) {
 		if n.Role != graph.Result || isOnHost(f.ResultAttrs(int(n.Index))) {
 			continue
 		}
-		if bytes := cost.TileBytes(n.Type, c.Needs(u)); donated[bytes] > 0 {
+		if bytes := pricing.TileBytes(n.Type, c.Needs(u)); donated[bytes] > 0 {
 			donated[bytes]--
 		} else {
 			c.add(Buffer{Value: c.Uses[u].Value, Copy: c.Sources[u], Whole: true, start: first, end: last}, c.Needs(u))
@@ -276,7 +276,7 @@ func passesOn(n *graph.Node) bool {
 // isBitcast reports whether a view has all the bytes of its operand, so that its users can read those.
 func (c *counter) isBitcast(n *graph.Node) bool {
 	types := n.Signature.Types
-	return n.Signature.NumOperands > 0 && len(types) == n.Signature.NumOperands+1 && cost.TileBytes(types[0], nil) == cost.TileBytes(types[len(types)-1], nil)
+	return n.Signature.NumOperands > 0 && len(types) == n.Signature.NumOperands+1 && pricing.TileBytes(types[0], nil) == pricing.TileBytes(types[len(types)-1], nil)
 }
 
 // loopEnd is the end of the outermost loop around one scope but not around another, or 0.

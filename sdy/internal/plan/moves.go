@@ -5,8 +5,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/halo"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
@@ -91,7 +91,7 @@ func (p *planner) strategy(k *kind, layouts []*layout.Layout) *rule.Strategy {
 	l, t := layouts[0], k.types[0].(*ir.TensorType)
 	if l.Holds(t) != nil || k.exact && !l.Divides(t) || len(l.Partial()) > 0 && (k.exact || !halo.Plain(t.Elem())) {
 		return nil
-	} else if !matches(l, k.pattern) || k.capped && cost.TileBytes(t, l) > cost.TileBytes(t, k.hints[0]) {
+	} else if !matches(l, k.pattern) || k.capped && pricing.TileBytes(t, l) > pricing.TileBytes(t, k.hints[0]) {
 		return nil
 	}
 	return p.portStrategy(l)

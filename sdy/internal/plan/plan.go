@@ -22,6 +22,7 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/route"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/rule"
@@ -50,7 +51,7 @@ type Options struct {
 type Plan struct {
 	*graph.Graph
 	Router *route.Router
-	Model  *cost.Model
+	Model  *pricing.Model
 	// Choice has the strategy of each node.
 	Choice []*rule.Strategy
 	// Copies are in an order in which each comes after what it is made from.
@@ -119,7 +120,7 @@ type planner struct {
 
 // Make plans g. If no plan that it finds fits opts.Memory, it returns the one that comes nearest.
 func Make(ctx context.Context, g *graph.Graph, opts Options) (_ *Plan, err error) {
-	model := cost.NewModel(opts.Machine)
+	model := pricing.NewModel(opts.Machine)
 	p := &planner{
 		Graph: g, Options: opts, ctx: ctx, router: route.New(g.Layouts, model, opts.Route),
 		costs: newCosts(model), ports: map[*layout.Layout]*rule.Strategy{},

@@ -62,7 +62,7 @@ func TestAPlanCostsWhatItsProgramDoes(t *testing.T) {
 			require.NoError(t, spmd.Partition(t.Context(), local, opts))
 			made, err := spmd.PriceOf(t.Context(), fn.FuncOp{Op: local.Op().LookupSymbol("main")}, opts)
 			require.NoError(t, err)
-			require.Len(t, made.Transfers, len(planned.Collectives))
+			require.Len(t, made.Collectives, len(planned.Collectives))
 			require.InDelta(t, planned.Totals.Bytes, made.Bytes, 1e-6)
 			require.InDelta(t, planned.Totals.Communicating, made.Communicating, 1e-12)
 			require.LessOrEqual(t, planned.Totals.Flops, made.Flops)

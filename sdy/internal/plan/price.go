@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/rule"
 )
 
@@ -23,14 +23,14 @@ const (
 
 // costs turns what a plan takes into one price: seconds on a machine, and otherwise bytes.
 type costs struct {
-	model *cost.Model
+	model *pricing.Model
 	// tile is the price of holding a byte for one run of an op.
 	tile      float64
-	transfers map[*rule.Strategy]cost.Cost
+	transfers map[*rule.Strategy]pricing.Cost
 }
 
-func newCosts(model *cost.Model) *costs {
-	c := &costs{model, tilePrice, map[*rule.Strategy]cost.Cost{}}
+func newCosts(model *pricing.Model) *costs {
+	c := &costs{model, tilePrice, map[*rule.Strategy]pricing.Cost{}}
 	if m := model.Machine(); m != nil {
 		c.tile /= m.Links[0].Bandwidth
 	}
@@ -38,7 +38,7 @@ func newCosts(model *cost.Model) *costs {
 }
 
 // of is the cost of one run of a strategy.
-func (c *costs) of(s *rule.Strategy) cost.Cost {
+func (c *costs) of(s *rule.Strategy) pricing.Cost {
 	work := c.model.Work(s.Flops, s.Traffic)
 	if len(s.Transfers) == 0 {
 		return work
@@ -52,24 +52,24 @@ func (c *costs) of(s *rule.Strategy) cost.Cost {
 }
 
 // price leaves out what so many flops would cost, if there is no machine.
-func (c *costs) price(total cost.Cost, flops float64) float64 {
+func (c *costs) price(total pricing.Cost, flops float64) float64 {
 	if c.model.Machine() != nil {
 		return total.Seconds()
 	}
 	return scaleFree(total, flops)
 }
 
-func scaleFree(c cost.Cost, flops float64) float64 {
+func scaleFree(c pricing.Cost, flops float64) float64 {
 	return c.Bytes + stepPrice*c.Collectives + flopPrice*max(c.Flops-flops, 0) + spareFlopPrice*c.Flops
 }
 
 // node is the cost of one run of a node with a strategy. An op that fuses into its
 // users is written to memory after all if a function or a loop returns it.
-func (c *costs) node(k *kind, s *rule.Strategy) cost.Cost {
+func (c *costs) node(k *kind, s *rule.Strategy) pricing.Cost {
 	total := c.of(s)
 	if k.returned {
 		last := len(s.Layouts) - 1
-		total = total.Plus(c.model.Work(0, 2*float64(cost.TileBytes(k.types[last], s.Layouts[last]))), 1)
+		total = total.Plus(c.model.Work(0, 2*float64(pricing.TileBytes(k.types[last], s.Layouts[last]))), 1)
 	}
 	return total
 }
@@ -81,7 +81,7 @@ func (p *planner) nodePrice(k *kind, s *rule.Strategy) float64 {
 	}
 	price := p.costs.price(p.costs.node(k, s), k.start.Flops)
 	for t := k.operands; t < len(k.types); t++ {
-		price += resultShare * p.costs.tile * float64(cost.TileBytes(k.types[t], s.Layouts[t]))
+		price += resultShare * p.costs.tile * float64(pricing.TileBytes(k.types[t], s.Layouts[t]))
 	}
 	k.priced, k.price = s, price
 	return price

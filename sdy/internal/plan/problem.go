@@ -8,8 +8,8 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/solve"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/rule"
@@ -257,7 +257,7 @@ func (r *round) addFlow(f *flow) (shared *side) {
 		return nil
 	}
 	for i, label := range source.labels {
-		r.Problem.Nodes[from][i] += f.own * float64(cost.TileBytes(t, source.layouts[label]))
+		r.Problem.Nodes[from][i] += f.own * float64(pricing.TileBytes(t, source.layouts[label]))
 	}
 	hops, extra := f.hops, link{smaller: f.smaller}
 	if len(uses) > 1 {
@@ -329,10 +329,10 @@ func (r *round) addEdge(t *ir.TensorType, a, b int32, from, to *side, l link) {
 	var sizeRoom [64]float64
 	prices, sizes := room[:0], sizeRoom[:0]
 	for _, target := range to.layouts {
-		sizes = append(sizes, float64(cost.TileBytes(t, target)))
+		sizes = append(sizes, float64(pricing.TileBytes(t, target)))
 	}
 	for i, source := range from.layouts {
-		size := float64(cost.TileBytes(t, source))
+		size := float64(pricing.TileBytes(t, source))
 		for j, target := range to.layouts {
 			price, route := l.smaller*min(size, sizes[j]), routes[i*columns+j]
 			if source != target || !l.whole {

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/shardwright/shardwright/dialect/ir"
-	"github.com/shardwright/shardwright/sdy/cost"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/internal/route"
 	"github.com/shardwright/shardwright/sdy/layout"
 	"github.com/shardwright/shardwright/sdy/rule"
@@ -15,7 +15,7 @@ import (
 // A Total is what one call of a function costs. A loop counts as often as it runs, or once if that
 // is not known. Of several branches, bytes and time count the one that receives the most, and flops the one that computes the most.
 type Total struct {
-	cost.Cost
+	pricing.Cost
 	// Collectives are in the order of the program, those of callers first.
 	Collectives []Collective
 	// Frequencies has that of each scope, which is zero in a function that does not run.
@@ -26,7 +26,7 @@ type Total struct {
 
 // A Collective is one StableHLO collective of the per-device program.
 type Collective struct {
-	cost.Transfer
+	pricing.Transfer
 	Frequency
 	// Copy is the copy that it makes, at the given Step of its route. If it is Original, the collective belongs to Node.
 	Copy  CopyID
@@ -59,7 +59,7 @@ func (f Frequency) plus(g Frequency) Frequency {
 func (p *Plan) Total(f int32) (*Total, error) { return p.TotalWith(f, nil) }
 
 // TotalWith also counts the transfers that a later step adds to some nodes.
-func (p *Plan) TotalWith(f int32, added map[graph.NodeID][]cost.Transfer) (*Total, error) {
+func (p *Plan) TotalWith(f int32, added map[graph.NodeID][]pricing.Transfer) (*Total, error) {
 	order := p.CallersFirst(f)
 	rank := slices.Repeat([]int{-1}, len(p.Funcs))
 	for i, f := range order {
@@ -67,13 +67,13 @@ func (p *Plan) TotalWith(f int32, added map[graph.NodeID][]cost.Transfer) (*Tota
 			return nil, p.Funcs[f].Errorf("@%s calls itself, so its cost has no bound; use a loop", p.Funcs[f].SymbolName())
 		}
 	}
-	sums, collectives := p.sumScopes(cost.GridOf(p.Funcs[f].FuncOp), added)
+	sums, collectives := p.sumScopes(pricing.GridOf(p.Funcs[f].FuncOp), added)
 	scopes := make([][]graph.ScopeID, len(p.Funcs))
 	for i, s := range p.Scopes {
 		scopes[s.Func] = append(scopes[s.Func], graph.ScopeID(i))
 	}
 	// Inner scopes and callees are summed first, and then outer ones and callers say how often they run.
-	totals, frequencies := make([]cost.Cost, len(p.Funcs)), make([]Frequency, len(p.Scopes))
+	totals, frequencies := make([]pricing.Cost, len(p.Funcs)), make([]Frequency, len(p.Scopes))
 	for _, f := range slices.Backward(order) {
 		for _, call := range p.Funcs[f].Calls {
 			sums[call.Scope] = sums[call.Scope].Plus(totals[call.Callee], 1)
@@ -107,7 +107,7 @@ func (p *Plan) TotalWith(f int32, added map[graph.NodeID][]cost.Transfer) (*Tota
 
 // unbounded lists the loops of unknown trip count that communicate. That includes one whose
 // carry the plan reshards on the way in instead of on each trip, as that choice rests on a guessed count.
-func (p *Plan) unbounded(total *Total, sums []cost.Cost) (loops []ir.Op) {
+func (p *Plan) unbounded(total *Total, sums []pricing.Cost) (loops []ir.Op) {
 	guessed := map[ir.Op]bool{}
 	for _, c := range total.Collectives {
 		if n := &p.Nodes[c.Node]; n.Role == graph.Carry && p.Choice[c.Node].Layouts[0] != n.Hint {
@@ -149,16 +149,16 @@ func SortedBy[T any](list []T, compare func(a, b *T) int) []T {
 }
 
 // sumScopes returns the cost of one run of what each scope holds itself, and all collectives.
-func (p *Plan) sumScopes(grid *cost.Grid, added map[graph.NodeID][]cost.Transfer) (sums []cost.Cost, collectives []Collective) {
-	sums, collectives = make([]cost.Cost, len(p.Scopes)), make([]Collective, 0, len(p.Copies))
+func (p *Plan) sumScopes(grid *pricing.Grid, added map[graph.NodeID][]pricing.Transfer) (sums []pricing.Cost, collectives []Collective) {
+	sums, collectives = make([]pricing.Cost, len(p.Scopes)), make([]Collective, 0, len(p.Copies))
 	type stepKey struct {
 		route *route.Route
 		step  int
 		t     *ir.TensorType
 	}
 	type priced struct {
-		transfers []cost.Transfer
-		cost.Cost
+		transfers []pricing.Transfer
+		pricing.Cost
 	}
 	steps := map[stepKey]priced{}
 	for i, c := range p.Copies {
@@ -190,12 +190,12 @@ func (p *Plan) sumScopes(grid *cost.Grid, added map[graph.NodeID][]cost.Transfer
 			continue
 		}
 		// The work in an inner region is its op's, but an async_start holds a collective there.
-		var transfers []cost.Transfer
+		var transfers []pricing.Transfer
 		if p.Scopes[n.Scope].Kind != graph.Inner {
 			transfers, sums[n.Scope] = s.Transfers, sums[n.Scope].Plus(p.costs.node(p.kinds[i], s), 1)
 		}
 		if t, ok := grid.Transfer(n.Op, s.Layouts); ok {
-			transfers, sums[n.Scope] = []cost.Transfer{t}, sums[n.Scope].Plus(p.Model.Transfers(t), 1)
+			transfers, sums[n.Scope] = []pricing.Transfer{t}, sums[n.Scope].Plus(p.Model.Transfers(t), 1)
 		}
 		for _, t := range transfers {
 			collectives = append(collectives, Collective{Transfer: t, Copy: Original, Node: graph.NodeID(i), At: n.At, Scope: n.Scope})
@@ -205,7 +205,7 @@ func (p *Plan) sumScopes(grid *cost.Grid, added map[graph.NodeID][]cost.Transfer
 }
 
 // sumFunction adds the sum of each scope to its parent's, and sets how often it runs for each run of that.
-func (p *Plan) sumFunction(scopes []graph.ScopeID, sums []cost.Cost, frequencies []Frequency) (total cost.Cost) {
+func (p *Plan) sumFunction(scopes []graph.ScopeID, sums []pricing.Cost, frequencies []Frequency) (total pricing.Cost) {
 	costliest := map[int32]graph.ScopeID{} // by the position of the branching op
 	for _, id := range slices.Backward(scopes) {
 		s, f := &p.Scopes[id], &frequencies[id]

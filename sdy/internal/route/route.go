@@ -13,7 +13,7 @@ import (
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy"
-	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/sdy/layout"
 )
 
@@ -55,12 +55,12 @@ type Options struct {
 // A Router remembers the routes between the layouts of one table.
 type Router struct {
 	layouts *layout.Table
-	model   *cost.Model
+	model   *pricing.Model
 	opts    Options
 	routes  map[pair]*Route // of those that were only priced, without their steps
 	spare   []Route
 	// padded has the costs of steps on tensors that do not divide, which take long to work out.
-	padded map[paddedStep]cost.Cost
+	padded map[paddedStep]pricing.Cost
 
 	bases      map[*sdy.Mesh][]*basis
 	placements []placement // by layout ID
@@ -78,8 +78,8 @@ type paddedStep struct {
 type pair uint64
 
 // New returns a router that prices with model.
-func New(layouts *layout.Table, model *cost.Model, opts Options) *Router {
-	r := &Router{layouts: layouts, model: model, opts: opts, routes: map[pair]*Route{}, padded: map[paddedStep]cost.Cost{}, bases: map[*sdy.Mesh][]*basis{}}
+func New(layouts *layout.Table, model *pricing.Model, opts Options) *Router {
+	r := &Router{layouts: layouts, model: model, opts: opts, routes: map[pair]*Route{}, padded: map[paddedStep]pricing.Cost{}, bases: map[*sdy.Mesh][]*basis{}}
 	r.walk.router = r
 	return r
 }
@@ -154,7 +154,7 @@ func (r *Router) build(t *ir.TensorType, from, to *layout.Layout, spelled bool) 
 		way(w)
 		return w.Route, w.length
 	}
-	way, best, length := (*walk).byCounts, Route{rate: rate{perByte: cost.Cost{Bytes: math.Inf(1)}}}, 0
+	way, best, length := (*walk).byCounts, Route{rate: rate{perByte: pricing.Cost{Bytes: math.Inf(1)}}}, 0
 	if len(to.Partial()) == 0 { // a permutation could mix up the devices whose partial values belong together
 		best, length = follow(way, best.share(), false)
 	}

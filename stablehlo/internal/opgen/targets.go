@@ -4,7 +4,6 @@ import (
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/dialect/opgen"
 	"github.com/shardwright/shardwright/stablehlo"
-	"github.com/shardwright/shardwright/stablehlo/check"
 	"github.com/shardwright/shardwright/stablehlo/chlo"
 )
 
@@ -63,11 +62,6 @@ func targets() map[string]opgen.Options {
 		Rare:   []string{"precision_config"},
 		Typed:  []string{"ragged_dot"},
 		Hidden: []string{"scan.values", "scan.operandSegmentSizes", "scan.resultSegmentSizes"},
-	}, "check": {
-		Dialects: []*ir.Dialect{check.Dialect(), check.InterpreterDialect()},
-		Codecs:   map[string]opgen.Codec{"a count": codec("int64", "prop.Value[int64]($)", "count(c, $)", "")},
-		Rare:     []string{"tolerance", "min_ulp_difference", "max_ulp_difference", "infeed", "iteration"},
-		Names:    map[string]string{"probe.probe_id": "ID", "expect_serialized_eq.probe_id": "ProbeID"},
 	}}
 }
 

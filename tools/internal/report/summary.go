@@ -5,6 +5,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,13 +30,13 @@ func Summary(ctx context.Context, m *ir.Module) string {
 			continue
 		}
 		replicas, partitions := sdy.DeviceCounts(f)
-		fmt.Fprintf(&text, "@%s on %s: %s\n", printable(f.SymbolName()), Counted(replicas*partitions, "device"), kinds(p.Transfers))
+		fmt.Fprintf(&text, "@%s on %s: %s\n", printable(f.SymbolName()), Counted(replicas*partitions, "device"), kinds(p.Collectives))
 		if replicas*partitions == 1 {
 			text.WriteString("  the program has no mesh of several devices; give it one with --mesh and --shard\n")
 			continue
 		}
 		fmt.Fprintf(&text, "  each device receives %s, does %s and holds up to %s\n", cost.FormatBytes(p.Bytes), cost.FormatFlops(p.Flops), cost.FormatBytes(float64(p.Memory)))
-		communicates = communicates || len(p.Transfers) > 0
+		communicates = communicates || len(p.Collectives) > 0
 	}
 	if communicates {
 		text.WriteString("shardwright explain gives the cause of each collective\n")
@@ -44,19 +45,17 @@ func Summary(ctx context.Context, m *ir.Module) string {
 }
 
 // kinds returns such text as "3 all_gather, 1 all_reduce".
-func kinds(transfers []cost.Transfer) string {
-	if len(transfers) == 0 {
+func kinds(collectives []string) string {
+	if len(collectives) == 0 {
 		return "no communication"
 	}
-	var counts [cost.RemoteCopy + 1]int
-	for _, t := range transfers {
-		counts[t.Kind]++
+	counts := map[string]int{}
+	for _, kind := range collectives {
+		counts[kind]++
 	}
 	var parts []string
-	for kind, n := range counts {
-		if n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", cost.Collective(kind)))
-		}
+	for _, kind := range slices.Compact(slices.Clone(collectives)) {
+		parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -1,9 +1,10 @@
-package cost
+package pricing
 
 import (
 	"math"
 
 	"github.com/shardwright/shardwright/sdy"
+	"github.com/shardwright/shardwright/sdy/cost"
 )
 
 // A Cost is what something takes of one device.
@@ -28,15 +29,15 @@ func (c Cost) Seconds() float64 { return c.Computing + c.Communicating }
 
 // A Model prices work and transfers. It is not safe for concurrent use.
 type Model struct {
-	machine *Machine
+	machine *cost.Machine
 	rings   map[ringsKey][]ring
 }
 
 // NewModel returns the model of a machine that verifies, or of none for nil.
-func NewModel(m *Machine) *Model { return &Model{m, map[ringsKey][]ring{}} }
+func NewModel(m *cost.Machine) *Model { return &Model{m, map[ringsKey][]ring{}} }
 
 // Machine may be nil.
-func (m *Model) Machine() *Machine { return m.machine }
+func (m *Model) Machine() *cost.Machine { return m.machine }
 
 // Work is the cost of an op that does flops, and reads and writes so many bytes of memory.
 func (m *Model) Work(flops, traffic float64) Cost {
@@ -62,7 +63,7 @@ func (m *Model) Transfers(list ...Transfer) (c Cost) {
 // A ring joins n parts of a group by a link.
 type ring struct {
 	n float64
-	Link
+	cost.Link
 }
 
 func seconds(t Transfer, rings []ring) (sum float64) {
@@ -96,19 +97,19 @@ type ringsKey struct {
 
 func (m *Model) ringsOf(t Transfer) []ring {
 	if t.Listed != nil || t.Pairs != nil {
-		return m.machine.rings(t.Groups())
+		return ringsOn(m.machine, t.Groups())
 	}
 	key := ringsKey{t.Mesh, sdy.FormatAxes(t.Axes)}
 	rings, ok := m.rings[key]
 	if !ok {
-		rings = m.machine.rings(t.Groups())
+		rings = ringsOn(m.machine, t.Groups())
 		m.rings[key] = rings
 	}
 	return rings
 }
 
-// rings lists the levels that groups cross. The group that is spread the most decides.
-func (m *Machine) rings(groups [][]int64) (rings []ring) {
+// ringsOn lists the levels that groups cross. The group that is spread the most decides.
+func ringsOn(m *cost.Machine, groups [][]int64) (rings []ring) {
 	reached := 1
 	for i, link := range m.Links {
 		together := math.MaxInt

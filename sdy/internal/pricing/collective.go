@@ -1,4 +1,4 @@
-package cost
+package pricing
 
 // A Collective is a way for a group of devices to exchange data.
 type Collective int

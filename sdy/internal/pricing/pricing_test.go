@@ -1,9 +1,8 @@
-package cost_test
+package pricing_test
 
 import (
 	"fmt"
 	"math"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,6 +12,7 @@ import (
 	"github.com/shardwright/shardwright/dialect/quant"
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/cost"
+	"github.com/shardwright/shardwright/sdy/internal/pricing"
 	"github.com/shardwright/shardwright/stablehlo"
 )
 
@@ -41,7 +41,7 @@ func TestTileBytes(t *testing.T) {
 	} {
 		typ, err := newContext().ParseType(text)
 		require.NoError(t, err)
-		require.Equal(t, want, cost.TileBytes(typ, nil), text)
+		require.Equal(t, want, pricing.TileBytes(typ, nil), text)
 	}
 }
 
@@ -88,7 +88,7 @@ func TestTripCountAgreesWithRunningTheLoop(t *testing.T) {
 					}
 					text := fmt.Sprintf(countingLoop, limit, start, name, operands, step)
 					loop := fn.FuncOp{Op: parseMain(t, text).LookupSymbol("loop")}.Entry().First().Next()
-					got, known := cost.TripCount(stablehlo.WhileOp{Op: loop})
+					got, known := pricing.TripCount(stablehlo.WhileOp{Op: loop})
 					require.Equal(t, !wraps, known, text)
 					if known {
 						require.Equal(t, want, got, text)
@@ -99,48 +99,21 @@ func TestTripCountAgreesWithRunningTheLoop(t *testing.T) {
 	}
 }
 
-func TestMachinesAreReadOrRefusedByField(t *testing.T) {
-	const good = `{"version": 1, "flops": 1e12, "memory": 1e9, "memory_bandwidth": 1e11,
-		"links": [{"devices": 4, "bandwidth": 1e10, "latency": 1e-6}, {"bandwidth": 1e9, "latency": 1e-5}]}`
-	m, err := cost.ParseMachine([]byte(good))
-	require.NoError(t, err)
-	require.Equal(t, cost.Link{Devices: 4, Bandwidth: 1e10, Latency: 1e-6}, m.Links[0])
-	for _, bad := range [][3]string{
-		{`"version": 1`, `"version": 2, "new": 0`, `"version" is 2`},
-		{`"version": 1,`, ``, `"version" is 0`},
-		{`"flops": 1e12`, `"flops": "fast"`, `"flops" cannot be a JSON string`},
-		{`"flops"`, `"flop"`, `unknown field "flop"`},
-		{`"memory": 1e9`, `"memory": -1`, `"memory"`},
-		{`"bandwidth": 1e9`, `"bandwidth": 0`, `"links[1].bandwidth"`},
-		{`"latency": 1e-6`, `"latency": -1`, `"links[0].latency"`},
-		{`"devices": 4,`, ``, `"links[0].devices"`},
-		{`]}`, `]} {}`, `text follows`},
-	} {
-		_, err := cost.ParseMachine([]byte(strings.Replace(good, bad[0], bad[1], 1)))
-		require.ErrorContains(t, err, bad[2])
-	}
-	for _, name := range cost.MachineNames() {
-		m, err := cost.NamedMachine(name)
-		require.NoError(t, err)
-		require.Equal(t, name, m.Name)
-	}
-}
-
 func TestACollectiveCrossesEachLevelOfLinks(t *testing.T) {
 	c := newContext()
 	mesh, err := sdy.NewMesh(c, []sdy.MeshAxis{{Name: "host", Size: 2}, {Name: "chip", Size: 4}}, nil)
 	require.NoError(t, err)
-	model := cost.NewModel(&cost.Machine{Links: []cost.Link{{Devices: 4, Bandwidth: 100, Latency: 1}, {Bandwidth: 10, Latency: 5}}})
-	seconds := func(kind cost.Collective, names ...string) float64 {
+	model := pricing.NewModel(&cost.Machine{Links: []cost.Link{{Devices: 4, Bandwidth: 100, Latency: 1}, {Bandwidth: 10, Latency: 5}}})
+	seconds := func(kind pricing.Collective, names ...string) float64 {
 		var axes []sdy.Axis
 		for _, name := range names {
 			axes = append(axes, sdy.Axis{Name: name})
 		}
-		return model.Transfers(cost.Along(kind, []int64{200}, c.F32Type(), mesh, axes)).Communicating
+		return model.Transfers(pricing.Along(kind, []int64{200}, c.F32Type(), mesh, axes)).Communicating
 	}
-	require.Equal(t, 3*(1+200/100.), seconds(cost.ReduceScatter, "chip"))
-	require.Equal(t, 5+400/10., seconds(cost.ReduceScatter, "host"))
-	require.Equal(t, 2*(3*(1+200/100.)+5+100/10.), seconds(cost.AllReduce, "host", "chip"))
-	require.Equal(t, 3*(1+1600/100.)+5+800/10., seconds(cost.AllGather, "host", "chip"))
-	require.Equal(t, 5+800/10., seconds(cost.CollectivePermute, "host", "chip"))
+	require.Equal(t, 3*(1+200/100.), seconds(pricing.ReduceScatter, "chip"))
+	require.Equal(t, 5+400/10., seconds(pricing.ReduceScatter, "host"))
+	require.Equal(t, 2*(3*(1+200/100.)+5+100/10.), seconds(pricing.AllReduce, "host", "chip"))
+	require.Equal(t, 3*(1+1600/100.)+5+800/10., seconds(pricing.AllGather, "host", "chip"))
+	require.Equal(t, 5+800/10., seconds(pricing.CollectivePermute, "host", "chip"))
 }

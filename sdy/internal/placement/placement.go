@@ -1,4 +1,5 @@
-package interp
+// Package placement deals global tensors to the devices of a per-device function, and joins its results.
+package placement
 
 import (
 	"cmp"
@@ -27,9 +28,9 @@ type Placement struct {
 	args, results []ir.Type // global, for each entry
 }
 
-// Place returns the placement of f, given its type on global tensors. It is an
+// Of returns the placement of f, given its type on global tensors. It is an
 // error if the types of f are not the tiles that its shardings cut.
-func Place(f fn.FuncOp, global *ir.FuncType) (*Placement, error) {
+func Of(f fn.FuncOp, global *ir.FuncType) (*Placement, error) {
 	if !f.Valid() || global == nil {
 		return nil, &ir.Error{Message: "a placement needs a function and its global type"}
 	}
@@ -114,7 +115,7 @@ func (p *Placement) Split(args []*tensor.Tensor, maxMemory int64) ([][]*tensor.T
 				return nil, p.f.Errorf("%w: there is no room for the tiles of argument %d", hlo.ErrMemory, i)
 			}
 		}
-		if err := deal(tiles, t, l); err != nil {
+		if err := Deal(tiles, t, l); err != nil {
 			return nil, p.f.Errorf("argument %d: %w", i, err)
 		}
 	}
@@ -129,8 +130,8 @@ func (p *Placement) Run(ctx context.Context, program *hlo.Program, grid hlo.Grid
 	return slices.Collect(slices.Chunk(results, len(args))), err
 }
 
-// deal adds each device's tile of t, or a token for nil, to its list.
-func deal(lists [][]*tensor.Tensor, t *tensor.Tensor, l *shard.Layout) error {
+// Deal adds each device's tile of t, or a token for nil, to its list.
+func Deal(lists [][]*tensor.Tensor, t *tensor.Tensor, l *shard.Layout) error {
 	if g := l.Grid(); t == nil || g.Parts == 1 && tensor.Count(g.Counts) == 1 {
 		for device := range lists {
 			lists[device] = append(lists[device], t)
@@ -157,8 +158,8 @@ func Replicas(lists [][]*tensor.Tensor, i int, l *shard.Layout) [][]shard.Piece 
 	return sets
 }
 
-// join puts the results together. Replicas must agree.
-func (p *Placement) join(tiles [][]*tensor.Tensor, maxMemory int64) ([]*tensor.Tensor, error) {
+// Join puts the results together. Replicas must agree.
+func (p *Placement) Join(tiles [][]*tensor.Tensor, maxMemory int64) ([]*tensor.Tensor, error) {
 	results, left := make([]*tensor.Tensor, len(p.Results)), cmp.Or(max(maxMemory, 0), hlo.DefaultMaxMemory)
 	for i, l := range p.Results {
 		first := tiles[0][i]
