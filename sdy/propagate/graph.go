@@ -25,7 +25,7 @@ type graph struct {
 	members [][]slot // by group
 
 	// The nodes of slot s are around[starts[s]:starts[s+1]]: the one that defines
-	// it, then those that use it, from the last to the first.
+	// it, then those that use it, from the last to the first. Exits are numbered after the nodes.
 	starts, around []int32
 
 	cutOff []cutOff
@@ -211,9 +211,11 @@ func (g *graph) index() {
 	for s := range g.ties {
 		g.tied[s] = true
 	}
-	g.starts, g.around = make([]int32, len(g.shardings)+1), make([]int32, len(g.slots))
-	for _, s := range g.slots {
-		g.starts[s]++
+	g.starts, g.around = make([]int32, len(g.shardings)+1), make([]int32, len(g.slots)+len(g.exits.slots))
+	for _, slots := range [][]slot{g.slots, g.exits.slots} {
+		for _, s := range slots {
+			g.starts[s]++
+		}
 	}
 	for s := range g.shardings {
 		g.starts[s+1] += g.starts[s]
@@ -224,6 +226,9 @@ func (g *graph) index() {
 			g.starts[s]--
 			g.around[g.starts[s]] = int32(n)
 		}
+	}
+	for i := range g.exits.nodes {
+		place(len(g.nodes)+i, g.exits.slotsOf(&g.exits.nodes[i]))
 	}
 	for n := range g.nodes {
 		place(n, g.slotsOf(&g.nodes[n])[:g.nodes[n].rule.NumOperands()])

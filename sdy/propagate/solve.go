@@ -2,6 +2,9 @@ package propagate
 
 import (
 	"context"
+	"math"
+	"math/bits"
+	"slices"
 
 	"github.com/shardwright/shardwright/sdy"
 )
@@ -20,6 +23,24 @@ type solver struct {
 	cursor  int32 // the nodes from here on are still to come in this sweep
 	current int32 // the node being visited, or -1
 	again   bool  // a node that was visited may have more to say
+	// changed has the nodes whose slots have changed in this round of priorities, and awake also those of the round
+	// before. Any other has been through every mode as it is, so a round takes time only for what it concerns.
+	changed, awake nodeSet
+}
+
+// A nodeSet has a bit for each node.
+type nodeSet []uint64
+
+func (s nodeSet) add(n int32) { s[n/64] |= 1 << (n % 64) }
+
+// next returns the first member from n on, or end if there is none before that.
+func (s nodeSet) next(n, end int32) int32 {
+	for ; n < end; n += 64 - n%64 {
+		if rest := s[n/64] >> (n % 64); rest != 0 {
+			return min(n+int32(bits.TrailingZeros64(rest)), end)
+		}
+	}
+	return end
 }
 
 // plainSweeps is how often a node that unsettles itself waits for the next sweep.
@@ -28,7 +49,9 @@ const plainSweeps = 3
 
 func (g *graph) solve(ctx context.Context) error {
 	g.stepper = stepper{module: g.m}
-	g.settled, g.queued, g.current = make([]mode, len(g.nodes)), make([]bool, len(g.nodes)), -1
+	all := len(g.nodes) + len(g.exits.nodes)
+	g.settled, g.queued, g.current = make([]mode, all), make([]bool, len(g.nodes)), -1
+	g.changed, g.awake = make(nodeSet, all/64+1), slices.Repeat(nodeSet{math.MaxUint64}, all/64+1)
 	if g.opts.Provenance != nil {
 		g.trace = newTrace(g)
 	}
@@ -43,29 +66,36 @@ func (g *graph) solve(ctx context.Context) error {
 			}
 			g.visitExits()
 		}
+		copy(g.awake, g.changed)
+		clear(g.changed)
 	}
 	return nil
 }
 
 func (g *graph) visitExits() {
-	for i := range g.exits.nodes {
-		nd := &g.exits.nodes[i]
-		g.apply(nd, g.exits.slotsOf(nd), both)
+	first, end := int32(len(g.nodes)), int32(len(g.settled))
+	for n := g.awake.next(first, end); n < end; n = g.awake.next(n+1, end) {
+		if nd := &g.exits.nodes[n-first]; g.settled[n] != both {
+			g.settled[n] = both
+			g.apply(nd, g.exits.slotsOf(nd), both)
+		}
 	}
 }
 
 func (g *graph) sweep(ctx context.Context, eager bool) error {
 	g.again = false
-	for visits := 0; int(g.cursor) < len(g.nodes) || len(g.stack) > 0; visits++ {
+	for visits, end := 0, int32(len(g.nodes)); ; visits++ {
 		if visits%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		n := g.cursor
+		var n int32
 		if last := len(g.stack) - 1; last >= 0 {
 			n, g.stack = g.stack[last], g.stack[:last]
 			g.queued[n] = false
+		} else if n = g.awake.next(g.cursor, end); n < end {
+			g.cursor = n + 1
 		} else {
-			g.cursor++
+			break
 		}
 		nd := &g.nodes[n]
 		if m := g.modes[nd.class]; m&both != 0 && g.settled[n] != m {
@@ -132,6 +162,8 @@ func (g *graph) store(at slot, s *sdy.Sharding, through *node, from []slot) {
 	g.shardings[at] = s
 	for _, n := range g.around[g.starts[at]:g.starts[at+1]] {
 		g.settled[n] = 0
+		g.changed.add(n)
+		g.awake.add(n)
 		switch {
 		case n == g.current:
 			g.again = true

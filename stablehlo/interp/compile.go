@@ -68,7 +68,7 @@ type life struct {
 
 type compiler struct {
 	*Program
-	slots  [][]slot // by value id; the results of an identity share its operands'
+	slots  map[int][]slot // by value id; the results of an identity share its operands'
 	funcs  map[ir.Op]*block
 	frame  *frameLayout
 	tables map[tableKey]*groupTable
@@ -77,7 +77,7 @@ type compiler struct {
 }
 
 func newCompiler(p *Program) *compiler {
-	return &compiler{Program: p, slots: make([][]slot, p.f.Module().NumValueIDs()), funcs: map[ir.Op]*block{}}
+	return &compiler{Program: p, slots: map[int][]slot{}, funcs: map[ir.Op]*block{}}
 }
 
 // function compiles f once. With recursion, the block that it returns is filled in later.

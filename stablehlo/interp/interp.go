@@ -107,14 +107,14 @@ func (g Grid) verify() error {
 // Entry returns the function of m with the given name. For "" that is @main, or
 // else the only function with a body, or the only public one.
 func Entry(m *ir.Module, name string) (fn.FuncOp, error) {
+	if f, ok := ir.As[fn.FuncOp](m.Op().LookupSymbol(cmp.Or(name, "main"))); ok && f.Entry().Valid() {
+		return f, nil
+	}
 	var all, public []fn.FuncOp
 	var names []string
 	for f := range fn.Funcs(m) {
 		if !f.Entry().Valid() {
 			continue
-		}
-		if f.SymbolName() == cmp.Or(name, "main") {
-			return f, nil
 		}
 		if all, names = append(all, f), append(names, f.SymbolName()); f.Public() {
 			public = append(public, f)

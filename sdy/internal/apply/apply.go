@@ -134,21 +134,35 @@ func (a *applier) portShardings(ports []graph.NodeID, written func(i int) *sdy.S
 // combined at once, and one that is to be summed as bits becomes an integer.
 func (a *applier) prepareResults() error {
 	a.originals = make([]ir.Value, len(a.Values))
+	var last ir.Op
 	for i := range a.Values {
 		v, s := a.Values[i].IR, a.Choice[a.Values[i].Node]
 		a.originals[i] = v
 		if l := a.LayoutOf(graph.ValueID(i)); l.Bits() {
 			v.SetType(v.Tensor().WithElem(local.BitsType(v.Def().Context(), v.Tensor().Elem())))
 		} else if len(s.Combined) > 0 {
-			op, mesh := v.Def(), layout.MeshOf(s.Layouts...)
-			b, sharding := ir.NewBuilder(ir.After(op), op.Loc()), sdy.Closed(op.Context(), a.Layouts.Ref(mesh), l.Dims(v.Tensor().Rank()))
-			sdy.SetSharding(v, sharding)
-			if a.originals[i] = sdy.AllReduce(b, v, s.Combined, sharding, sdy.Sum); b.Err() != nil {
+			op := v.Def()
+			if op != last {
+				last = op
+				sdy.SetResultShardings(op, a.closedResults(op, layout.MeshOf(s.Layouts...)))
+			}
+			b := ir.NewBuilder(ir.After(op), op.Loc())
+			if a.originals[i] = sdy.AllReduce(b, v, s.Combined, sdy.ShardingOf(v), sdy.Sum); b.Err() != nil {
 				return b.Err()
 			}
 		}
 	}
 	return nil
+}
+
+// closedResults spells how each result of op is split on mesh, even one that is whole.
+func (a *applier) closedResults(op ir.Op, mesh *sdy.Mesh) []*sdy.Sharding {
+	list := make([]*sdy.Sharding, op.NumResults())
+	for i, v := range op.Results() {
+		id, _ := a.ValueOf(v)
+		list[i] = sdy.Closed(op.Context(), a.Layouts.Ref(mesh), a.LayoutOf(id).Dims(v.Tensor().Rank()))
+	}
+	return list
 }
 
 func (a *applier) version(v graph.ValueID, id plan.CopyID) ir.Value {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"container/heap"
+	"maps"
 	"slices"
 	"strings"
 
@@ -32,10 +33,11 @@ type seenValue struct {
 // A coverage adds up what the rounds have tested in the per-device program.
 type coverage struct {
 	flow    *flow
-	status  []status            // by op id
+	status  map[int]status      // by op id
 	entered map[int]bool        // by block id
 	sizes   map[sizeKey]float64 // of what the collectives yield in f32
 	rounds  int
+	written int // the ids of ops that a widened copy adds start here
 	// Of the compared values, there is one; one comes from the arguments; one was finite; and one finite one depended on them.
 	compared, varies, finite, depends bool
 }
@@ -57,7 +59,7 @@ const (
 )
 
 func newCoverage(local fn.FuncOp) *coverage {
-	return &coverage{flow: newFlow(local), status: make([]status, local.Module().NumOpIDs()), entered: map[int]bool{}, sizes: map[sizeKey]float64{}}
+	return &coverage{flow: newFlow(local), written: local.Module().NumOpIDs(), status: map[int]status{}, entered: map[int]bool{}, sizes: map[sizeKey]float64{}}
 }
 
 // A call is the chain of calls in which a value is computed. A function that
@@ -117,11 +119,12 @@ func (c *coverage) add(t trial, ps *probes, seen []seenValue) {
 		done[r.place] = true
 		op := ownerOf(r.value)
 		c.depends = c.depends || r.strength > hidden && (f.isArgument(r.value) || isInput(op))
-		if r.value.Def().Valid() && op.ID() < len(c.status) && ps.ops[op.ID()].ran {
-			c.status[op.ID()] = max(c.status[op.ID()], statusOf(f, op, &ps.ops[op.ID()], r))
+		if r.value.Def().Valid() && op.ID() < c.written && ps.ops[op.ID()].ran {
+			c.status[op.ID()] = max(c.status[op.ID()], statusOf(f, op, ps.ops[op.ID()], r))
 		}
 
-		next, sources := r, f.sources(r.value)
+		var sources []ir.Value
+		next := r
 		next.few = r.few || keepsFew(op) && r.value.Index() == 0
 		switch callee := calleeOf(op); {
 		case callee.Valid():
@@ -129,11 +132,11 @@ func (c *coverage) add(t trial, ps *probes, seen []seenValue) {
 			if calls[link] == nil && len(calls) < len(f.ops)+1024 { // a recursion has chains without end
 				calls[link] = &link
 			}
-			next.in = calls[link]
+			next.in, sources = calls[link], f.sources(r.value)
 		case r.in != nil && op.Name() == "func.func":
 			next.in, sources = r.in.caller, []ir.Value{r.in.op.Operand(r.value.Index())}
 		default:
-			sources = ps.withoutUnreached(op, r.value, sources)
+			sources = ps.withoutUnreached(op, r.value, f.sources(r.value))
 		}
 		for i, source := range sources {
 			next.value, next.strength = source, r.strength
@@ -152,7 +155,7 @@ func (c *coverage) add(t trial, ps *probes, seen []seenValue) {
 // to f64. That is zero in exact arithmetic, as the gradient of a bias before a normalization is.
 func (c *coverage) findZeros(t trial, ps *probes) {
 	for _, op := range c.flow.ops {
-		p, key := &ps.ops[op.ID()], sizeKey{op.ID(), t.style}
+		p, key := ps.ops[op.ID()], sizeKey{op.ID(), t.style}
 		switch {
 		case !p.collective || t.outside:
 		case t.precision != double:
@@ -251,7 +254,9 @@ func (c *coverage) needsPrecision() bool {
 	return slices.ContainsFunc(c.untested(), func(op ir.Op) bool { return c.status[op.ID()] == faint && (isCollective(op) || isSum(op)) })
 }
 
-func (c *coverage) has(s status) bool { return slices.Contains(c.status, s) }
+func (c *coverage) has(s status) bool {
+	return slices.Contains(slices.Collect(maps.Values(c.status)), s)
+}
 
 func (c *coverage) complete() bool {
 	return c.rounds > 0 && c.informative() && len(c.untested()) == 0 && len(c.unreached()) == 0

@@ -20,9 +20,9 @@ type flow struct {
 	effects map[int]string // by op id, what an effect has in common with its counterpart in the other program
 
 	// These are by value id, and made on first use.
-	users   [][]ir.Value
-	varying []bool
-	bits    []uint8
+	users   map[int][]ir.Value
+	varying map[int]bool
+	bits    map[int]uint8
 }
 
 func newFlow(entry fn.FuncOp) *flow {
@@ -136,7 +136,7 @@ func (f *flow) trace(values []ir.Value, seen map[ir.Value]bool, visit func(ir.Va
 // spread follows values forward: on from each one that improve accepts, to those that are computed from it.
 func (f *flow) spread(work []ir.Value, improve func(from, to ir.Value) bool) {
 	if f.users == nil {
-		f.users = make([][]ir.Value, f.entry.Module().NumValueIDs())
+		f.users = map[int][]ir.Value{}
 		for _, op := range f.ops {
 			eachValue(op, func(v ir.Value) {
 				for _, source := range f.sources(v) {
@@ -169,7 +169,7 @@ func (f *flow) varies(v ir.Value) bool {
 
 func (f *flow) findVarying() {
 	if f.varying == nil {
-		f.varying = make([]bool, f.entry.Module().NumValueIDs())
+		f.varying = map[int]bool{}
 		inputs := slices.DeleteFunc(f.entry.Entry().Args(), isEmpty)
 		for _, op := range f.ops {
 			if isInput(op) {
@@ -201,7 +201,7 @@ func isEmpty(v ir.Value) bool {
 // from a sum of floats to v, or 0 if v comes from no such sum.
 func (f *flow) precision(v ir.Value) int {
 	if f.bits == nil {
-		f.bits = make([]uint8, f.entry.Module().NumValueIDs())
+		f.bits = map[int]uint8{}
 		var sums []ir.Value
 		for _, op := range f.ops {
 			if isSum(op) {

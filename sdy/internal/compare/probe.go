@@ -23,8 +23,9 @@ import (
 type probes struct {
 	flow    *flow
 	measure bool
-	ops     []probe       // by op id
-	entered []atomic.Bool // by block id
+	// These have an entry for each op and block of flow, by id.
+	ops     map[int]*probe
+	entered map[int]*atomic.Bool
 }
 
 // A probe has what is known of one op.
@@ -41,30 +42,29 @@ type probe struct {
 
 // newProbes only notes what runs, unless measure is set.
 func newProbes(f *flow, measure bool) *probes {
-	blocks := 0
-	for _, op := range f.ops {
-		if op.NumRegions() > 0 {
-			for _, r := range op.Regions() {
-				if r.Entry().Valid() {
-					blocks = max(blocks, r.Entry().ID()+1)
-				}
+	ps, all := &probes{f, measure, make(map[int]*probe, len(f.ops)), map[int]*atomic.Bool{}}, make([]probe, len(f.ops))
+	for i, op := range f.ops {
+		ps.ops[op.ID()] = &all[i]
+		for _, r := range op.Regions() {
+			if r.Entry().Valid() {
+				ps.entered[r.Entry().ID()] = new(atomic.Bool)
 			}
 		}
 	}
 	f.findVarying() // before the devices all ask
-	return &probes{f, measure, make([]probe, f.entry.Module().NumOpIDs()), make([]atomic.Bool, blocks)}
+	return ps
 }
 
 func (ps *probes) see(s interp.Step) {
-	p := &ps.ops[s.Op.ID()]
-	if p.settled.Load() {
+	p := ps.ops[s.Op.ID()] // nil in a comparator that a custom call names
+	if p == nil || p.settled.Load() {
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.ran = true
-	if block := s.Op.Block().ID(); block < len(ps.entered) { // and not a comparator that a custom call names
-		ps.entered[block].Store(true)
+	if entered := ps.entered[s.Op.Block().ID()]; entered != nil {
+		entered.Store(true)
 	}
 	switch name := strings.TrimPrefix(s.Op.Name(), "stablehlo."); {
 	case name == "if":
@@ -82,7 +82,10 @@ func (ps *probes) see(s interp.Step) {
 }
 
 func (ps *probes) seeResults(op ir.Op, results []*tensor.Tensor) {
-	p := &ps.ops[op.ID()]
+	p := ps.ops[op.ID()]
+	if p == nil {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i := 0; p.collective && i < len(results); i++ {

@@ -103,7 +103,7 @@ func (b *builder) note(f int32, l *layout.Layout) {
 	}
 	b.noted[l.ID()] = f + 1
 	for _, a := range append(l.SplitAxes(), l.Partial()...) {
-		if whole := (MeshAxis{l.Mesh(), sdy.Axis{Name: a.Name}}); !slices.Contains(b.Funcs[f].Axes, whole) {
+		if whole := (MeshAxis{l.Mesh(), sdy.Axis{Name: a.Name}}); len(b.Funcs[f].Axes) < MaxAxes && !slices.Contains(b.Funcs[f].Axes, whole) {
 			b.Funcs[f].Axes = append(b.Funcs[f].Axes, whole)
 		}
 	}

@@ -154,7 +154,7 @@ type Func struct {
 	Calls         []Call    // that it makes
 	// Entry says that something other than a call runs it.
 	Entry, Recursive bool
-	// Axes lists those that its shardings name, by mesh.
+	// Axes lists those that its shardings name, by mesh, up to [MaxAxes].
 	Axes []MeshAxis
 }
 
@@ -211,3 +211,7 @@ func (g *Graph) Contains(outer, inner ScopeID) bool {
 func (g *Graph) FuncOf(f ir.Op) int32 {
 	return int32(slices.IndexFunc(g.Funcs, func(other Func) bool { return other.Op == f }))
 }
+
+// MaxAxes bounds the axes that a plan moves, since each move takes time in proportion to the whole program.
+// Only a program on dozens of meshes has more. The others stay where its shardings put them.
+const MaxAxes = 32

@@ -106,7 +106,17 @@ func (p *Plan) Memory(f int32) Timeline {
 }
 
 func (c *counter) findPeak(roots []int32) {
-	peaks, paths := make([]int64, len(c.Funcs)), make([][]int32, len(c.Funcs))
+	// A function's peak is at a position, and in a callee if that is a call.
+	type place struct {
+		at     int32
+		callee *place
+	}
+	peaks, places := make([]int64, len(c.Funcs)), make([]*place, len(c.Funcs))
+	var highest *place
+	isRoot := make([]bool, len(c.Funcs))
+	for _, i := range roots {
+		isRoot[i] = true
+	}
 	for _, i := range slices.Backward(c.CallersFirst(roots...)) {
 		f := &c.Funcs[i]
 		if len(f.Scopes) == 0 {
@@ -119,13 +129,17 @@ func (c *counter) findPeak(roots []int32) {
 		}
 		first, last := c.span(f)
 		at := first + time(slices.Index(c.live[first:last+1], slices.Max(c.live[first:last+1])))
-		peaks[i], paths[i] = c.live[at], []int32{int32(at / 3)}
-		if callee, ok := callees[at]; ok && callee != i {
-			paths[i] = append(paths[i], paths[callee]...)
+		here := &place{at: int32(at / 3)}
+		if callee, ok := callees[at]; ok {
+			here.callee = places[callee] // nil for a recursion
 		}
-		if slices.Contains(roots, i) && peaks[i] >= c.Peak {
-			c.Peak, c.PeakAt = peaks[i], paths[i]
+		peaks[i], places[i] = c.live[at], here
+		if isRoot[i] && peaks[i] >= c.Peak {
+			c.Peak, highest = peaks[i], here
 		}
+	}
+	for ; highest != nil; highest = highest.callee {
+		c.PeakAt = append(c.PeakAt, highest.at)
 	}
 }
 
@@ -140,13 +154,15 @@ func (t Timeline) At(position int32) int64 {
 
 // Largest lists the buffers that are live at the peak, the largest first.
 func (t Timeline) Largest() (live []Buffer) {
+	var times []time
 	for _, at := range t.PeakAt {
 		moments := t.live[copying(at):copying(at+1)]
-		now := copying(at) + time(slices.Index(moments, slices.Max(moments)))
-		for _, b := range t.Buffers {
-			if b.start <= now && now <= b.end {
-				live = append(live, b)
-			}
+		times = append(times, copying(at)+time(slices.Index(moments, slices.Max(moments))))
+	}
+	slices.Sort(times)
+	for _, b := range t.Buffers {
+		if i, _ := slices.BinarySearch(times, b.start); i < len(times) && times[i] <= b.end {
+			live = append(live, b)
 		}
 	}
 	slices.SortStableFunc(live, func(a, b Buffer) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Value, b.Value)) })

@@ -92,7 +92,7 @@ func (pr *problem) schedule() {
 	var axes []graph.MeshAxis
 	for _, c := range pr.classes {
 		for _, a := range c.free {
-			if !slices.Contains(axes, a) {
+			if len(axes) < graph.MaxAxes && !slices.Contains(axes, a) {
 				axes = append(axes, a)
 			}
 		}
