@@ -67,6 +67,13 @@ func (d *DictAttr) Entries() []NamedAttr {
 // Get returns the named entry's value, or nil.
 func (d *DictAttr) Get(name string) Attr {
 	entries := d.Entries()
+	for len(entries) > 16 { // below that, comparing for equality is faster
+		if half := len(entries) / 2; name < entries[half].Name {
+			entries = entries[:half]
+		} else {
+			entries = entries[half:]
+		}
+	}
 	for i := range entries {
 		if entries[i].Name == name {
 			return entries[i].Value

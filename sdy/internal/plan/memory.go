@@ -323,7 +323,11 @@ func (c *counter) ask(n *need, u *graph.Use, scope graph.ScopeID) {
 	default:
 		storage := user.Signature.Storage
 		n.stored = n.stored || storage == rule.Stored || c.Choice[u.Node].Method != rule.Local
-		for i := range c.Results(user) {
+		first, end := 0, len(c.Results(user))
+		if storage != rule.Fused && storage != rule.Viewed { // no result is virtual, so only the one in the use's place matters
+			first, end = u.Index, min(end, u.Index+1)
+		}
+		for i := first; i < end; i++ {
 			switch result := c.values[int(user.First)+i]; {
 			case storage == rule.Updated && u.Index == i, result.virtual && result.stored && u.Index == 0:
 				n.stored, n.lodged = true, n.lodged || result.lodged
