@@ -45,6 +45,18 @@ func (l *list) cut(n int) (rest list) {
 	return rest
 }
 
+// endingWith returns l with those of its atoms that are in minor moved to the end.
+func (l *list) endingWith(minor set) (reordered list) {
+	for _, among := range [...]set{^minor, minor} {
+		for _, a := range l.atoms() {
+			if among.has(a) {
+				reordered.push(a)
+			}
+		}
+	}
+	return reordered
+}
+
 func unionOf(lists []list) (all set) {
 	for i := range lists {
 		all |= lists[i].set

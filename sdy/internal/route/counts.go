@@ -7,7 +7,22 @@ import "slices"
 // No tile on the way is larger than both the first and the last (after Rink et
 // al., "Memory-efficient array redistribution through portable collective communication").
 func (w *walk) byCounts() {
-	w.addMissing()
+	w.findMissing()
+	w.addAndTrade()
+}
+
+// slicingFirst is byCounts with each free atom ahead of the partial ones, whatever order the goal has.
+// That takes a permutation, but shrinks what is reduced.
+func (w *walk) slicingFirst() {
+	w.findMissing()
+	for d := range w.added {
+		w.added[d] = w.added[d].endingWith(w.partial)
+	}
+	w.addAndTrade()
+}
+
+func (w *walk) addAndTrade() {
+	w.add()
 	w.reduce()
 	for dst := range w.dims {
 		for src := 0; src < len(w.dims) && w.lacksAny(dst); src++ {
@@ -54,9 +69,9 @@ func (w *walk) lacksAny(d int) bool {
 	return slices.ContainsFunc(w.goal[d].atoms(), func(a atom) bool { return w.lack(d, a) > 0 })
 }
 
-// addMissing adds the goal's partial atoms, and as many of its free ones as
+// findMissing lists in w.added the goal's partial atoms, and as many of its free ones as
 // there are too few of their size, preferably where shards are lacking.
-func (w *walk) addMissing() {
+func (w *walk) findMissing() {
 	used := w.split
 	for _, partial := range [...]bool{true, false} {
 		for home := range w.goal {
@@ -75,7 +90,6 @@ func (w *walk) addMissing() {
 			}
 		}
 	}
-	w.add()
 }
 
 // moveSurplus gives dst the shards that it lacks and src can spare.
@@ -89,15 +103,7 @@ func (w *walk) moveSurplus(src, dst int) {
 	if leaving == 0 {
 		return
 	}
-	var reordered list
-	for _, among := range [...]set{^leaving, leaving} {
-		for _, a := range w.dims[src].atoms() {
-			if among.has(a) {
-				reordered.push(a)
-			}
-		}
-	}
-	if reordered != w.dims[src] {
+	if reordered := w.dims[src].endingWith(leaving); reordered != w.dims[src] {
 		copy(w.changed, w.dims)
 		w.changed[src] = reordered
 		w.permute(w.changed)

@@ -1,6 +1,6 @@
 // Package route finds the collectives that take a tensor from one layout to another, and prices them.
 //
-// It builds two routes, in time that is polynomial in the number of axes, and takes the
+// It builds two or three routes, in time that is polynomial in the number of axes, and takes the
 // one that moves less. From [{"x"}, {"y"}] to [{"y"}, {"x"}], the direct one gathers x to
 // make room, moves y across and slices by x again. The one by counts sees that each
 // dimension has enough shards already, and trades whole tiles in one permutation.
@@ -154,13 +154,20 @@ func (r *Router) build(t *ir.TensorType, from, to *layout.Layout, spelled bool) 
 		way(w)
 		return w.Route, w.length
 	}
-	way, best, length := (*walk).byCounts, Route{rate: rate{perByte: pricing.Cost{Bytes: math.Inf(1)}}}, 0
+	var way func(*walk)
+	best, length := Route{rate: rate{perByte: pricing.Cost{Bytes: math.Inf(1)}}}, 0
+	try := func(other func(*walk)) { // of equal routes, the later one is taken
+		if route, n := follow(other, best.share(), false); cmp.Or(cmp.Compare(route.share(), best.share()), cmp.Compare(n, length)) <= 0 {
+			way, best, length = other, route, n
+		}
+	}
 	if len(to.Partial()) == 0 { // a permutation could mix up the devices whose partial values belong together
-		best, length = follow(way, best.share(), false)
+		if goal := unionOf(b.dims); goal&a.partial != 0 && goal&^a.partial&^unionOf(a.dims) != 0 {
+			try((*walk).slicingFirst)
+		}
+		try((*walk).byCounts)
 	}
-	if other, n := follow((*walk).direct, best.share(), false); cmp.Or(cmp.Compare(other.share(), best.share()), cmp.Compare(n, length)) <= 0 {
-		way, best, length = (*walk).direct, other, n
-	}
+	try((*walk).direct)
 	if r.work += length * length; spelled {
 		best, _ = follow(way, best.share(), true)
 	}
