@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,19 +15,6 @@ import (
 )
 
 const npyMagic = "\x93NUMPY"
-
-// LoadNPY reads a .npy file as [DecodeNPY] does. Its errors name the file.
-func LoadNPY(path string, hint DType) (*Tensor, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	t, err := DecodeNPY(data, hint)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return t, nil
-}
 
 // DecodeNPY decodes a .npy file of version 1, 2 or 3, in either byte order and
 // in C or Fortran order.
@@ -42,17 +28,9 @@ func DecodeNPY(data []byte, hint DType) (*Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	dtype, err := h.dtype(hint)
+	dtype, err := h.dtypeOf(hint, int64(len(body)))
 	if err != nil {
 		return nil, err
-	}
-	if need := saturatingProduct(Count(h.shape), int64(h.size)); need != int64(len(body)) {
-		problem := "is truncated"
-		if need < int64(len(body)) {
-			problem = "holds more than one array"
-		}
-		return nil, fmt.Errorf("the file %s: a %s takes %d bytes, and %d follow the header",
-			problem, TypeString(dtype, h.shape), need, len(body))
 	}
 	t := New(dtype, h.shape...)
 	t.Parts().decode(body, h.bigEndian)
@@ -64,10 +42,14 @@ func DecodeNPY(data []byte, hint DType) (*Tensor, error) {
 		t = New(dtype, h.shape...)
 		Copy(t.View(), stored, h.shape)
 	}
-	if hint != 0 && hint != dtype && npyDescr(hint) == npyDescr(dtype) {
+	if mayNarrow(dtype, hint) {
 		return t.narrowTo(hint), nil
 	}
 	return t, nil
+}
+
+func mayNarrow(dtype, hint DType) bool {
+	return hint != 0 && hint != dtype && npyDescr(hint) == npyDescr(dtype)
 }
 
 // narrowTo returns t with a narrower type of the same storage, or t if a value would change.
@@ -86,59 +68,26 @@ func (t *Tensor) narrowTo(dtype DType) *Tensor {
 // EncodeNPY returns t as a .npy file. As NumPy does, it writes bf16 and the
 // formats of 8 bits or fewer as opaque elements. Integers of other widths than
 // NumPy's are widened, and so is tf32.
-func EncodeNPY(t *Tensor) []byte {
+func EncodeNPY(t *Tensor) []byte { return append(NPYHeader(t.dtype, t.shape), NPYElements(t)...) }
+
+// NPYHeader returns the start of a .npy file, which the [NPYElements] of its parts follow in row-major order.
+func NPYHeader(dtype DType, shape []int64) []byte {
 	var dims strings.Builder
-	for _, size := range t.shape {
+	for _, size := range shape {
 		fmt.Fprintf(&dims, "%d, ", size)
 	}
-	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", npyDescr(t.dtype), &dims)
+	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", npyDescr(dtype), &dims)
 	const prefix, align = len(npyMagic) + 4, 64
 	header += strings.Repeat(" ", align-1-(prefix+len(header))%align) + "\n"
-	out := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header)))
+	return append(binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header))), header...)
+}
+
+// NPYElements returns those of t as a .npy file holds them. Do not change them.
+func NPYElements(t *Tensor) []byte {
 	if f, ok := t.dtype.Format(); !ok || f == smallfloat.TF32 {
 		t = &Tensor{t.shape, t.data, t.dtype.Storage()}
 	}
-	return t.Parts().encode(append(out, header...))
-}
-
-// encodedSize returns the whole bytes that hold an element's encoding.
-func (d DType) encodedSize() int { return (d.Bits() + 7) / 8 }
-
-// storedAsEncoded reports whether elements lie in memory as their little-endian encodings.
-func (d DType) storedAsEncoded() bool {
-	return d == d.Storage() && binary.NativeEndian.Uint16([]byte{1, 0}) == 1
-}
-
-// decode fills a real tensor from encodings that each take whole bytes.
-func (t *Tensor) decode(raw []byte, bigEndian bool) {
-	if t.dtype.storedAsEncoded() && !bigEndian {
-		copy(t.data, raw)
-		return
-	}
-	size := t.dtype.encodedSize()
-	for i := range t.Len() {
-		var word [8]byte
-		copy(word[:], raw[i*size:(i+1)*size])
-		if bigEndian {
-			slices.Reverse(word[:size])
-		}
-		if t.dtype == Bool {
-			word[0] = min(word[0], 1)
-		}
-		t.SetBits(i, binary.LittleEndian.Uint64(word[:]))
-	}
-}
-
-// encode appends the little-endian encodings of a real tensor, each in whole bytes.
-func (t *Tensor) encode(out []byte) []byte {
-	if t.dtype.storedAsEncoded() {
-		return append(out, t.data...)
-	}
-	size := t.dtype.encodedSize()
-	for i := range t.Len() {
-		out = binary.LittleEndian.AppendUint64(out, t.Bits(i))[:len(out)+size]
-	}
-	return out
+	return t.Parts().encoded()
 }
 
 func npyDescr(d DType) string {
@@ -168,7 +117,20 @@ type npyHeader struct {
 	shape              []int64
 }
 
-func (h npyHeader) dtype(hint DType) (DType, error) {
+// dtypeOf returns the type of the elements, if they take just so many bytes.
+func (h npyHeader) dtypeOf(hint DType, bytes int64) (DType, error) {
+	dtype, err := h.element(hint)
+	if need := saturatingProduct(Count(h.shape), int64(h.size)); err == nil && need != bytes {
+		problem := "is truncated"
+		if need < bytes {
+			problem = "holds more than one array"
+		}
+		err = fmt.Errorf("the file %s: a %s takes %d bytes, and %d follow the header", problem, TypeString(dtype, h.shape), need, bytes)
+	}
+	return dtype, err
+}
+
+func (h npyHeader) element(hint DType) (DType, error) {
 	whole := slices.Contains([]int{1, 2, 4, 8}, h.size)
 	switch k := h.kind; {
 	case k == 'b' && h.size == 1:

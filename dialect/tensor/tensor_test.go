@@ -1,7 +1,9 @@
 package tensor_test
 
 import (
+	"bytes"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -98,4 +100,23 @@ func TestBitsSurviveStorage(t *testing.T) {
 
 func TestLongTensorsPrintShort(t *testing.T) {
 	require.Equal(t, "tensor<2000xi8> [0, 0, 0, ..., 0, 0, 0]", tensor.New(tensor.Int8, 2000).String())
+}
+
+func TestLongTensorsOfSmallFloatsAreCodedAsShortOnesAre(t *testing.T) {
+	for f := smallfloat.BF16; f <= smallfloat.F4E2M1FN; f++ {
+		dtype := tensor.Small(f)
+		long := tensor.New(dtype, 1<<16+1)
+		for code := range 1 << 16 {
+			long.SetBits(code, uint64(code))
+		}
+		long.SetFloat(1<<16, math.Float64frombits(0x7ff0_0000_4000_0001))
+		var want []byte
+		for i := range int64(long.Len()) {
+			want = append(want, tensor.NPYElements(long.Slice([]int64{i}, []int64{1}))...)
+		}
+		require.True(t, bytes.Equal(want, tensor.NPYElements(long)), f)
+		again, err := tensor.DecodeNPY(tensor.EncodeNPY(long), dtype)
+		require.NoError(t, err)
+		require.True(t, again.Slice(nil, []int64{1 << 16}).Equal(long.Slice(nil, []int64{1 << 16})), f)
+	}
 }

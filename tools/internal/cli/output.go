@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -28,38 +29,77 @@ func replace(name string, stdout io.Writer, reserves bool, write func(io.Writer)
 	if name == "" || name == "-" || name == "/dev/stdout" {
 		return write(stdout)
 	}
-	f, target, err := temporaries.create(name)
-	if err != nil {
-		return fileError("write", name, err)
+	return replaceAll([]string{name}, reserves, func(files []io.Writer) error { return write(files[0]) })
+}
+
+// WriteAll is [Write] for several files, none of which is replaced unless write succeeds.
+func WriteAll(names []string, write func([]io.Writer) error) error {
+	return replaceAll(names, false, write)
+}
+
+// maxOpen is well below what systems let a process have open. Further files are opened for each write.
+const maxOpen = 128
+
+func replaceAll(names []string, reserves bool, write func([]io.Writer) error) error {
+	outputs, writers := make([]output, len(names)), make([]io.Writer, len(names))
+	for i, name := range names {
+		f, target, err := temporaries.create(name)
+		if err != nil {
+			return fileError("write", name, err)
+		}
+		defer func() {
+			if f.Close(); target != "" {
+				temporaries.remove(f.Name()) // there is nothing left to remove after the rename
+			}
+		}()
+		outputs[i], writers[i] = output{f: f, name: name, target: target, reserves: reserves && target != ""}, &outputs[i]
+		if i >= maxOpen && target != "" {
+			outputs[i].closed = true
+			f.Close()
+		}
 	}
-	if target != "" {
-		defer temporaries.remove(f.Name()) // there is nothing left to remove after the rename
-	}
-	defer f.Close()
-	if err := write(&namedWriter{f: f, name: name, reserves: reserves && target != ""}); err != nil {
+	if err := write(writers); err != nil {
 		return err
 	}
-	if err = f.Close(); err == nil && target != "" {
-		err = os.Rename(f.Name(), target)
+	for _, o := range outputs {
+		if !o.closed {
+			if err := o.f.Close(); err != nil {
+				return fileError("write", o.name, err)
+			}
+		}
 	}
-	return fileError("write", name, err)
+	for _, o := range outputs {
+		if o.target != "" {
+			if err := os.Rename(o.f.Name(), o.target); err != nil {
+				return fileError("write", o.name, err)
+			}
+		}
+	}
+	return nil
 }
 
-// A namedWriter keeps the name of a temporary file out of errors.
-type namedWriter struct {
-	f        *os.File
-	name     string
-	reserves bool
-	written  int64
+// An output keeps the name of a temporary file out of errors.
+type output struct {
+	f                *os.File
+	name, target     string
+	reserves, closed bool
+	written          int64
 }
 
-func (w *namedWriter) Write(p []byte) (int, error) {
-	if w.reserves {
-		reserve(w.f, w.written, int64(len(p)))
+func (o *output) Write(p []byte) (n int, err error) {
+	f := o.f
+	if o.closed {
+		if f, err = os.OpenFile(f.Name(), os.O_WRONLY|os.O_APPEND, 0); err != nil {
+			return 0, fileError("write", o.name, err)
+		}
+		defer func() { err = cmp.Or(err, fileError("write", o.name, f.Close())) }()
 	}
-	n, err := w.f.Write(p)
-	w.written += int64(n)
-	return n, fileError("write", w.name, err)
+	if o.reserves {
+		reserve(f, o.written, int64(len(p)))
+	}
+	n, err = f.Write(p)
+	o.written += int64(n)
+	return n, fileError("write", o.name, err)
 }
 
 // create opens a new file that is to be renamed to target, or else name itself.

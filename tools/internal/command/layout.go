@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -17,7 +16,6 @@ import (
 	"github.com/shardwright/shardwright/sdy"
 	"github.com/shardwright/shardwright/sdy/hlosharding"
 	"github.com/shardwright/shardwright/sdy/shard"
-	"github.com/shardwright/shardwright/tools/internal/cli"
 )
 
 // layoutFlags are what shard and unshard are told about a tensor's tiles.
@@ -155,10 +153,10 @@ func xlaLayout(text string, mesh *sdy.Mesh, seen int64) (*shard.Layout, error) {
 	return s.Layout(seen)
 }
 
-// load reads a .npy file, whose elements must be of the type that --dtype gives, if any.
-func (f *layoutFlags) load(path string) (*tensor.Tensor, error) {
+// open opens a .npy file, whose elements must be of the type that --dtype gives, if any.
+func (f *layoutFlags) open(path string) (*tensor.NPYFile, error) {
 	if f.dtype == "" {
-		data, err := tensor.LoadNPY(path, 0)
+		data, err := tensor.OpenNPY(path, 0)
 		if err != nil && isOpaque(path) {
 			return nil, fmt.Errorf("%s does not name its one-byte element type; give it, as in --dtype f8E4M3FN", path)
 		}
@@ -169,7 +167,7 @@ func (f *layoutFlags) load(path string) (*tensor.Tensor, error) {
 	if err != nil || dtype == 0 {
 		return nil, flagError("dtype", f.dtype, errors.New("expected an element type as MLIR spells it, such as f8E4M3FN, bf16 or i4"))
 	}
-	data, err := tensor.LoadNPY(path, dtype)
+	data, err := tensor.OpenNPY(path, dtype)
 	if err == nil && data.DType() != dtype {
 		return nil, fmt.Errorf("%s holds %v elements, but --dtype is %v", path, data.DType(), dtype)
 	}
@@ -178,7 +176,7 @@ func (f *layoutFlags) load(path string) (*tensor.Tensor, error) {
 
 // isOpaque reports whether a file that did not load only lacks an element type.
 func isOpaque(path string) bool {
-	_, err := tensor.LoadNPY(path, tensor.Small(smallfloat.F8E4M3FN))
+	_, err := tensor.OpenNPY(path, tensor.Small(smallfloat.F8E4M3FN))
 	return err == nil
 }
 
@@ -203,11 +201,4 @@ func shardFiles(dir string) ([]shardFile, error) {
 		}
 	}
 	return files, err
-}
-
-func saveNPY(cmd *cobra.Command, path string, t *tensor.Tensor) error {
-	return cli.Write(path, cmd.OutOrStdout(), func(w io.Writer) error {
-		_, err := w.Write(tensor.EncodeNPY(t))
-		return err
-	})
 }

@@ -24,10 +24,8 @@ type shapeRecord struct {
 
 func shapePath(dir string) string { return filepath.Join(dir, "shape.json") }
 
-func writeShape(dir string, shape []int64) error {
-	return cli.Write(shapePath(dir), nil, func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(shapeRecord{Version: 1, Shape: append([]int64{}, shape...)})
-	})
+func writeShape(w io.Writer, shape []int64) error {
+	return json.NewEncoder(w).Encode(shapeRecord{Version: 1, Shape: append([]int64{}, shape...)})
 }
 
 // wholeShape returns the shape that the record in dir and the flag --shape agree on. One of them may be absent.

@@ -1,12 +1,17 @@
 package command
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shardwright/shardwright/dialect/tensor"
 	"github.com/shardwright/shardwright/sdy/shard"
 	"github.com/shardwright/shardwright/tools/internal/cli"
 )
@@ -35,13 +40,12 @@ func shardFileInto(cmd *cobra.Command, flags *layoutFlags, file, dir string) err
 	if err != nil {
 		return err
 	}
-	whole, err := flags.load(file)
+	whole, err := flags.open(file)
 	if err != nil {
 		return err
 	}
-	pieces, err := shard.Shard(whole, l)
-	if err != nil {
-		return fmt.Errorf("%s holds a %s: %w", file, whole.TypeString(), err)
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		defer os.Remove(dir) // which takes only the empty folder of a failed run
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
@@ -58,13 +62,21 @@ func shardFileInto(cmd *cobra.Command, flags *layoutFlags, file, dir string) err
 			return fmt.Errorf("the shard %s would overwrite the input; choose another folder", f.path)
 		}
 	}
-	for _, p := range pieces {
-		if err := cmd.Context().Err(); err != nil {
-			return err
-		}
-		if err := saveNPY(cmd, shardPath(dir, p.Device), p.Data); err != nil {
-			return err
-		}
+	var names []string
+	for _, device := range devices {
+		names = append(names, shardPath(dir, device))
 	}
-	return writeShape(dir, whole.Shape())
+	return cli.WriteAll(append(names, shapePath(dir)), func(files []io.Writer) error {
+		var failed error
+		tiles := npyWriters(files[:len(devices)], l.TileShape(whole.Shape()))
+		err := shard.Cut(whole, l, func(p shard.Piece) error {
+			i, _ := slices.BinarySearch(devices, p.Device)
+			failed = cmp.Or(cmd.Context().Err(), tiles[i].add(p.Data))
+			return failed
+		})
+		if err != nil {
+			return cmp.Or(failed, fmt.Errorf("%s holds a %s: %w", file, tensor.TypeString(whole.DType(), whole.Shape()), err))
+		}
+		return writeShape(files[len(devices)], whole.Shape())
+	})
 }

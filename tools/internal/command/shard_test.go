@@ -152,3 +152,35 @@ func TestShardCountsTheDevicesOfAReplicatedGrid(t *testing.T) {
 	require.Empty(t, f.run("shard|@/w.npy|-o|@/s|--sharding|{devices=[1,4]<=[4] last_tile_dim_replicate}"))
 	f.holds("s/device3.npy", whole)
 }
+
+func TestALargeTensorOnManyDevices(t *testing.T) {
+	const flags = `--mesh|x=100,y=2|--sharding|[{}, {"x"}]`
+	f, whole := newShardFolder(t), tensor.New(tensor.Int32, 2000, 1001)
+	for i := range whole.Len() {
+		whole.SetInt(i, int64(i))
+	}
+	f.save("w.npy", whole)
+	require.Empty(t, f.run("shard|@/w.npy|-o|@/s|"+flags))
+	f.holds("s/device179.npy", whole.Slice([]int64{0, 89 * 11}, []int64{2000, 11}))
+	require.Empty(t, f.run("unshard|@/s|-o|@/back.npy|"+flags))
+	f.holds("back.npy", whole)
+
+	changed := whole.Slice([]int64{0, 89 * 11}, []int64{2000, 11})
+	changed.SetInt(changed.Len()-1, -1)
+	f.save("s/device179.npy", changed)
+	require.Contains(t, f.run("unshard|@/s|-o|@/back.npy|"+flags), "device 178 and device 179 are replicas, but at index [1999 989]")
+	f.holds("back.npy", whole)
+}
+
+func TestAFailedShardLeavesNoMixOfOldAndNew(t *testing.T) {
+	const flags = `--mesh|x=2|--sharding|[{"x"}]`
+	f := newShardFolder(t)
+	f.save("w.npy", floatVector(1, 2))
+	f.save("s/device0.npy", floatVector(7))
+	require.NoError(t, os.Mkdir(filepath.Join(f.dir, "s", "device1.npy"), 0o777))
+	require.Contains(t, f.run("shard|@/w.npy|-o|@/s|"+flags), "cannot write")
+	f.holds("s/device0.npy", floatVector(7))
+
+	require.Contains(t, f.run(`shard|@/w.npy|-o|@/new|--mesh|x=2|--sharding|[{"x"}, {}]`), "is for rank 2")
+	require.NoDirExists(t, filepath.Join(f.dir, "new"))
+}

@@ -1,8 +1,10 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -62,38 +64,35 @@ func unshardFolder(cmd *cobra.Command, flags *layoutFlags, dir string, shape []i
 	if manual && (out == "" || out == "-") {
 		return errors.New("a manual sharding gives a file for each group, so -o must name a file")
 	}
-	pieces := make([]shard.Piece, len(files))
-	for i, f := range files {
-		if err := cmd.Context().Err(); err != nil {
-			return err
-		}
-		pieces[i].Device = f.device
-		if pieces[i].Data, err = flags.load(f.path); err != nil {
+	pieces := map[int64]shard.Source{}
+	for _, f := range files {
+		if pieces[f.device] != nil {
+			return fmt.Errorf("%s: device %d has two shards", dir, f.device)
+		} else if pieces[f.device], err = flags.open(f.path); err != nil {
 			return err
 		}
 	}
-	groups, err := shard.FactorManual(pieces, l)
-	if err != nil {
-		return fmt.Errorf("%s: %w", dir, err)
-	}
-	// Nothing is written until every group is whole.
-	wholes := make([]*tensor.Tensor, len(groups))
-	for id, g := range groups {
-		if wholes[id], err = shard.Unshard(g.Pieces, g.Layout, shape); err != nil && manual {
-			return fmt.Errorf("%s: manual group %d: %w", dir, id, err)
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", dir, err)
+	join := func(files []io.Writer) error {
+		var failed error
+		wholes := npyWriters(files, shape)
+		err := shard.Join(pieces, l, shape, func(group int64, part *tensor.Tensor) error {
+			failed = cmp.Or(cmd.Context().Err(), wholes[group].add(part))
+			return failed
+		})
+		if err != nil {
+			return cmp.Or(failed, fmt.Errorf("%s: %w", dir, err))
 		}
+		return nil
 	}
 	if !manual {
-		return saveNPY(cmd, out, wholes[0])
+		return cli.Write(out, cmd.OutOrStdout(), func(w io.Writer) error { return join([]io.Writer{w}) })
 	}
-	for id, whole := range wholes {
-		path := strings.TrimSuffix(out, ".npy") + ".group" + strconv.Itoa(id) + ".npy"
-		if err := saveNPY(cmd, path, whole); err != nil {
-			return err
-		}
-		fmt.Fprintln(cmd.OutOrStdout(), path)
+	names := make([]string, l.Grid().Groups)
+	for id := range names {
+		names[id] = strings.TrimSuffix(out, ".npy") + ".group" + strconv.Itoa(id) + ".npy"
 	}
-	return nil
+	if err = cli.WriteAll(names, join); err == nil {
+		fmt.Fprintln(cmd.OutOrStdout(), strings.Join(names, "\n"))
+	}
+	return err
 }
