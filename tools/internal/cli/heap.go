@@ -13,11 +13,11 @@ const (
 	slack        = 96 << 20  // the garbage that may gather between collections, until that is a small share of the heap
 	firstHeap    = 112 << 20 // most runs end before they have allocated this much
 	preparedHeap = firstHeap - 8<<20
-	largeInput   = 1 << 20 // below this, preparing the heap costs more than it saves
+	tinyInput    = 4 << 10 // below this, preparing the heap costs more than it saves
 )
 
 // TuneHeap sets up the process for one short run: it puts off the first
-// collection, and prepares memory if one of args names a large input. Later
+// collection, and prepares memory unless the input that args name is tiny. Later
 // collections keep the usual pace, or a faster one in a large heap. Setting GOGC turns it off.
 //
 // Only the first call counts. The sooner it comes, the more of its work is done beside the program's own start.
@@ -31,8 +31,8 @@ func tuneHeap(args []string) {
 	}
 	usual := debug.SetGCPercent(100 * firstHeap / (4 << 20)) // the least goal is 4 MB for each 100 percent
 	for i, arg := range args {
-		if size := textSize(arg); size >= largeInput && (i == 0 || args[i-1] != "-o" && args[i-1] != "--output") {
-			prepareHeap(int(min(6*size, preparedHeap)), int(min(24*size, preparedHeap)))
+		if size := textSize(arg); size >= tinyInput && (i == 0 || args[i-1] != "-o" && args[i-1] != "--output") {
+			prepareHeap(int(min(6*size+2<<20, preparedHeap)), int(min(24*size+32<<20, preparedHeap)))
 			break
 		}
 	}
@@ -54,8 +54,6 @@ func textSize(name string) int64 {
 	info, err := os.Stat(name)
 	if err != nil || !info.Mode().IsRegular() {
 		return 0
-	} else if binaryFactor*info.Size() < largeInput {
-		return info.Size()
 	}
 	f, err := os.Open(name)
 	if err != nil {
