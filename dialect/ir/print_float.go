@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Float writes v as MLIR spells a value of type t.
@@ -68,8 +69,16 @@ func decimalFloat(t *FloatType, v float64, exact func(short string) bool) string
 // shortFloat spells v >= 0 as 1.234560e+02.
 func shortFloat(v float64) string {
 	digits, exp := decimalDigits(v, 6)
-	rounded, _ := strconv.ParseFloat(digits+"e"+strconv.Itoa(exp), 64)
-	return strconv.FormatFloat(rounded, 'e', 6, 64)
+	exp += len(digits) - 1
+	text := append(append(make([]byte, 0, 16), digits[0], '.'), digits[1:]...)
+	text = append(text, "000000e+"[len(digits)-1:]...)
+	if exp < 0 {
+		text[len(text)-1], exp = '-', -exp
+	}
+	if exp < 10 {
+		text = append(text, '0')
+	}
+	return string(strconv.AppendInt(text, int64(exp), 10))
 }
 
 // longFloat spells v > 0 with at most limit digits, and with an exponent where
@@ -109,42 +118,48 @@ func decimalDigits(v float64, limit int) (string, int) {
 	exp2 += zeros - 53
 	exp := min(exp2, 0)
 	var room [8]big.Word
-	exact := new(big.Int).SetBits(room[:0]).SetUint64(mantissa >> zeros)
-	exact.Lsh(exact, uint(exp2-exp))
-	scale(exact, -exp, (*big.Int).Mul)
+	var exact big.Int
+	exact.SetBits(room[:0]).SetUint64(mantissa>>zeros).Lsh(&exact, uint(exp2-exp))
+	for n := -exp; n > 0; n -= maxFives {
+		exact.Mul(&exact, &powersOfFive()[min(n, maxFives)])
+	}
 
 	const bitsPer, digitsPer = 196, 59 // nearly log2(10)
 	if cut := (exact.BitLen() - (limit*bitsPer+digitsPer-1)/digitsPer) * digitsPer / bitsPer; cut > 0 {
-		scale(exact.Rsh(exact, uint(cut)), cut, (*big.Int).Quo)
+		var rest big.Int
+		exact.Rsh(&exact, uint(cut))
+		for n := cut; n > 0; n -= maxFives {
+			exact.QuoRem(&exact, &powersOfFive()[min(n, maxFives)], &rest)
+		}
 		exp += cut
 	}
-	digits := appendDecimal(make([]byte, 0, 32), exact)
-	if extra := len(digits) - limit; extra > 0 {
-		up := digits[limit] >= '5'
-		if scale(exact.Rsh(exact, uint(extra)), extra, (*big.Int).Quo); up {
-			exact.Add(exact, big.NewInt(1))
-		}
-		digits, exp = appendDecimal(digits[:0], exact), exp+extra
+	digits := append(make([]byte, 0, 32), '0') // takes a carry
+	if exact.IsUint64() {
+		digits = strconv.AppendUint(digits, exact.Uint64(), 10)
+	} else {
+		digits = exact.Append(digits, 10)
 	}
-	trimmed := bytes.TrimRight(digits, "0")
-	return string(trimmed), exp + len(digits) - len(trimmed)
+	exp += len(digits)
+	if last := limit; len(digits) > limit+1 {
+		if digits[limit+1] >= '5' {
+			for digits[last] == '9' {
+				last--
+			}
+			digits[last]++
+		}
+		digits = digits[:last+1]
+	}
+	digits = bytes.TrimRight(digits, "0")
+	return string(bytes.TrimLeft(digits, "0")), exp - len(digits)
 }
 
-// scale multiplies or divides x by 5 to the power of n, a machine word at a time.
-func scale(x *big.Int, n int, by func(z, x, y *big.Int) *big.Int) {
-	var factor big.Int
-	for n > 0 {
-		power := uint64(1)
-		for ; n > 0 && power <= math.MaxUint64/5; n-- {
-			power *= 5
-		}
-		by(x, x, factor.SetUint64(power))
-	}
-}
+// maxFives is the highest power of 5 that fits in 64 bits.
+const maxFives = 27
 
-func appendDecimal(buf []byte, x *big.Int) []byte {
-	if x.IsUint64() {
-		return strconv.AppendUint(buf, x.Uint64(), 10)
+var powersOfFive = sync.OnceValue(func() *[maxFives + 1]big.Int {
+	var powers [maxFives + 1]big.Int
+	for n, power := 0, uint64(1); n < len(powers); n, power = n+1, power*5 {
+		powers[n].SetUint64(power)
 	}
-	return x.Append(buf, 10)
-}
+	return &powers
+})

@@ -14,6 +14,7 @@ import (
 // The printed forms here are those of MLIR.
 func TestAttributesPrintCanonically(t *testing.T) {
 	for text, want := range map[string]string{
+		`4.34778e-321 : f64`:                          `4.347780e-321 : f64`,
 		`1.0e-5 : f32`:                                `9.99999974E-6 : f32`,
 		`0.1 : f32`:                                   `1.000000e-01 : f32`,
 		`123456.7 : f32`:                              `123456.703 : f32`,

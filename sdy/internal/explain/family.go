@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shardwright/shardwright/dialect/ir"
 	"github.com/shardwright/shardwright/sdy/internal/graph"
@@ -67,7 +68,7 @@ func (x *explainer) findFamilies() {
 			like = &family{kind: Results, t: k.t, layout: k.layout}
 			if !p.Result {
 				like.kind = kindOf(name, k.t, k.given)
-				if moment := momentName.FindStringSubmatch(name); moment != nil {
+				if moment := momentName().FindStringSubmatch(name); moment != nil {
 					moments[moment[1]] = append(moments[moment[1]], like)
 				}
 			}
@@ -105,11 +106,11 @@ func splitNumbers(name string) (parts []string) {
 }
 
 var (
-	optimizerName = regexp.MustCompile(`(?i)\b(opt|opt_?state|optimi[sz]er\w*|adam\w*|mu|nu|momentum|trace|v_row|v_col|acc_grads|ema)\b`)
+	optimizerName = pattern(`(?i)\b(opt|opt_?state|optimi[sz]er\w*|adam\w*|mu|nu|momentum|trace|v_row|v_col|acc_grads|ema)\b`)
 	// Adam's moments are also called m and v, but a v alone holds variables.
-	momentName    = regexp.MustCompile(`^(?:\w+\[')?([mv])(?:'\])?[.\[]`)
-	parameterName = regexp.MustCompile(`(?i)param|weight|kernel|bias|^[wb]\d*$|^w_|^w[a-z]$`)
-	inputName     = regexp.MustCompile(`(?i)^(batch|inputs?|data|args|kwargs|xs?|ys?)\b|cache`)
+	momentName    = pattern(`^(?:\w+\[')?([mv])(?:'\])?[.\[]`)
+	parameterName = pattern(`(?i)param|weight|kernel|bias|^[wb]\d*$|^w_|^w[a-z]$`)
+	inputName     = pattern(`(?i)^(batch|inputs?|data|args|kwargs|xs?|ys?)\b|cache`)
 )
 
 // kindOf guesses what an argument is. A program does not say, so its name has to.
@@ -120,9 +121,9 @@ func kindOf(name string, t ir.Type, donated bool) MemoryKind {
 		_, floats = tensor.Elem().(*ir.FloatType)
 	}
 	switch {
-	case optimizerName.MatchString(name):
+	case optimizerName().MatchString(name):
 		return OptimizerState
-	case parameterName.MatchString(name), floats && !inputName.MatchString(name) && (donated || strings.ContainsAny(name, "[.")):
+	case parameterName().MatchString(name), floats && !inputName().MatchString(name) && (donated || strings.ContainsAny(name, "[.")):
 		return Parameters
 	}
 	return Inputs
@@ -153,4 +154,9 @@ func (x *explainer) argumentBehind(v graph.ValueID) *family {
 func (x *explainer) holdsMany(u graph.Use) bool {
 	t := x.Values[u.Value].IR.Tensor()
 	return t == nil || t.Rank() > 0
+}
+
+// pattern compiles a regular expression on first use, which spares every other command's start.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

@@ -1,6 +1,7 @@
 package pricing
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/shardwright/shardwright/sdy"
@@ -91,15 +92,22 @@ func seconds(t Transfer, rings []ring) (sum float64) {
 }
 
 type ringsKey struct {
-	mesh *sdy.Mesh
-	axes string
+	mesh        *sdy.Mesh
+	axes, pairs string
 }
 
 func (m *Model) ringsOf(t Transfer) []ring {
-	if t.Listed != nil || t.Pairs != nil {
-		return ringsOn(m.machine, t.Groups())
+	if t.Listed != nil {
+		return ringsOn(m.machine, t.Listed)
 	}
-	key := ringsKey{t.Mesh, sdy.FormatAxes(t.Axes)}
+	pairs := make([]byte, 0, 64)
+	if t.Pairs != nil {
+		pairs = append(pairs, 0) // no pairs at all are not the same as whole groups
+	}
+	for _, pair := range t.Pairs {
+		pairs = binary.AppendVarint(binary.AppendVarint(pairs, pair[0]), pair[1])
+	}
+	key := ringsKey{t.Mesh, sdy.FormatAxes(t.Axes), string(pairs)}
 	rings, ok := m.rings[key]
 	if !ok {
 		rings = ringsOn(m.machine, t.Groups())
