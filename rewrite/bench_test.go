@@ -66,7 +66,7 @@ func BenchmarkPatternCount(b *testing.B) {
 	for _, n := range []int{10, 1000} {
 		patterns := []rewrite.Pattern{rewrite.On("double-neg", dropDoubleNeg)}
 		for i := 1; i < n; i++ {
-			patterns = append(patterns, become(fmt.Sprint("t.other", i), "t.neg"))
+			patterns = append(patterns, become(fmt.Sprint("other.op", i), "t.neg"))
 		}
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			measure(b, m, ops, func(root ir.Op) error { return greedy(b, root.Module(), patterns...) })
