@@ -9,14 +9,11 @@ import (
 
 // A Map is keyed by short lists of numbers, such as the ids of an op's kind, attributes and types. The zero Map is empty.
 type Map[V any] struct {
-	slots []slot // a power of two, at most half of them used
+	slots []Slot // at most half of them used; each has where its key starts
 	// keys has for each entry its index, the length of its key, and that key.
 	keys   []int32
 	values []V
 }
-
-// A slot says where in keys the key of an entry starts. It is free while that is 0.
-type slot struct{ hash, start uint32 }
 
 // Len counts the entries.
 func (m *Map[V]) Len() int { return len(m.values) }
@@ -29,17 +26,17 @@ func (m *Map[V]) At(key []int32) (value *V, isNew bool) {
 	hash, mask := hashOf(key), uint32(len(m.slots)-1)
 	for i := hash; ; i++ {
 		s := &m.slots[i&mask]
-		if s.start == 0 {
+		if s.At == 0 {
 			if len(m.keys)+2+len(key) > cap(m.keys) {
 				m.keys = slices.Grow(m.keys, len(m.keys)+2+len(key))
 			}
 			m.keys = append(m.keys, int32(len(m.values)), int32(len(key)))
-			*s, m.keys = slot{hash, uint32(len(m.keys))}, append(m.keys, key...)
+			*s, m.keys = Slot{hash, uint32(len(m.keys))}, append(m.keys, key...)
 			m.values = m.values[:len(m.values)+1]
 			return &m.values[len(m.values)-1], true
 		}
-		if s.hash == hash && slices.Equal(m.keys[s.start:][:m.keys[s.start-1]], key) {
-			return &m.values[m.keys[s.start-2]], false
+		if s.Hash == hash && slices.Equal(m.keys[s.At:][:m.keys[s.At-1]], key) {
+			return &m.values[m.keys[s.At-2]], false
 		}
 	}
 }
@@ -62,17 +59,25 @@ func hashOf(key []int32) uint32 {
 }
 
 func (m *Map[V]) grow() {
-	old := m.slots
-	m.slots = make([]slot, max(32, 2*len(old)))
+	m.slots = Doubled(m.slots, 32)
 	m.values = append(make([]V, 0, len(m.slots)/2), m.values...)
-	mask := uint32(len(m.slots) - 1)
+}
+
+// A Slot of a table with linear probing leads to an entry. It is free while At is 0.
+type Slot struct{ Hash, At uint32 }
+
+// Doubled returns a table with twice the slots, or at least so many, which is a power of two.
+func Doubled(old []Slot, least int) []Slot {
+	slots := make([]Slot, max(least, 2*len(old)))
+	mask := uint32(len(slots) - 1)
 	for _, s := range old {
-		if s.start != 0 {
-			i := s.hash
-			for m.slots[i&mask].start != 0 {
+		if s.At != 0 {
+			i := s.Hash
+			for slots[i&mask].At != 0 {
 				i++
 			}
-			m.slots[i&mask] = s
+			slots[i&mask] = s
 		}
 	}
+	return slots
 }
