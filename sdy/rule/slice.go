@@ -217,7 +217,11 @@ func lowerSlice(j job) *lowering {
 	for _, h := range list {
 		shape[h.Dim] = h.Tile
 	}
-	plan := &lowering{transfers: list.Transfers(shape, out.Elem(), j.mesh)}
+	plan := &lowering{}
+	for i, h := range list { // each dimension is cut to its tile before the next one travels
+		plan.transfers = append(plan.transfers, list[i:i+1].Transfers(shape, out.Elem(), j.mesh)...)
+		shape = halo.With(shape, h.Dim, j.tile()[h.Dim])
+	}
 	if summed = j.mesh.Union(summed); picked != nil {
 		plan.method, plan.transfers = TwoStages, append(plan.transfers, pricing.Along(pricing.AllReduce, j.tile(), bits, j.mesh, summed))
 	}
