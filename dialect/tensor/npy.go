@@ -158,15 +158,16 @@ func (h npyHeader) element(hint DType) (DType, error) {
 	return 0, fmt.Errorf("elements of type %c%d are not supported; save booleans, integers, floats or complex numbers", h.kind, h.size)
 }
 
+var errShortHeader = errors.New("the file is truncated inside its header")
+
 // parseNPYHeader returns the header and the bytes that follow it.
 func parseNPYHeader(data []byte) (h npyHeader, body []byte, err error) {
 	rest, ok := bytes.CutPrefix(data, []byte(npyMagic))
 	if !ok {
 		return h, nil, errors.New("not a .npy file; write it with numpy.save")
 	}
-	truncated := errors.New("the file is truncated inside its header")
 	if len(rest) < 6 {
-		return h, nil, truncated
+		return h, nil, errShortHeader
 	}
 	var length uint64
 	switch version := rest[0]; version {
@@ -178,7 +179,7 @@ func parseNPYHeader(data []byte) (h npyHeader, body []byte, err error) {
 		return h, nil, fmt.Errorf(".npy version %d is not supported, only 1 to 3", version)
 	}
 	if length > uint64(len(rest)) {
-		return h, nil, truncated
+		return h, nil, errShortHeader
 	}
 
 	// The header is a Python dictionary with three keys, in any order.

@@ -34,12 +34,15 @@ func OpenNPY(path string, hint DType) (*NPYFile, error) {
 		return nil, err
 	}
 	f := &NPYFile{path: path}
-	h, rest, err := parseNPYHeader(start.Bytes())
-	if f.npyHeader, f.body = h, int64(start.Len()-len(rest)); err == nil {
-		f.dtype, err = h.dtypeOf(hint, info.Size()-f.body)
-	}
-	if err == nil && info.Mode().IsRegular() && !h.fortran && !mayNarrow(f.dtype, hint) {
-		return f, nil
+	if h, rest, err := parseNPYHeader(start.Bytes()); err != nil && err != errShortHeader {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	} else if err == nil && info.Mode().IsRegular() {
+		f.npyHeader, f.body = h, int64(start.Len()-len(rest))
+		if f.dtype, err = h.dtypeOf(hint, info.Size()-f.body); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		} else if !h.fortran && !mayNarrow(f.dtype, hint) {
+			return f, nil
+		}
 	}
 	// The rest is read at once: a pipe, a long header, another order, or values that decide the type.
 	if _, err := start.ReadFrom(in); err != nil {
