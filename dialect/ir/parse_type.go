@@ -12,8 +12,9 @@ const maxSpelling = 512
 
 // Type reads a type.
 func (p *Parser) Type() Type {
-	start, t := p.pos, Type(nil)
-	if t = p.spelledType(); p.valueDepth == 0 && len(p.written) < maxLine {
+	start := p.pos
+	t := p.spelledType()
+	if p.valueDepth == 0 && len(p.written) < maxLine {
 		p.written = append(p.written, writtenType{int32(start), t.base().id})
 	}
 	return t

@@ -9,7 +9,6 @@ import (
 const (
 	maxShapeValues = 8 // operands and results of an op, or arguments of a block
 	maxShapeOps    = 8 // in a region
-
 )
 
 // A shape is all that a small [SelfContained] op verifies and prints by, besides its place: its name, attributes

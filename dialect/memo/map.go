@@ -41,13 +41,6 @@ func (m *Map[V]) At(key []int32) (value *V, isNew bool) {
 	}
 }
 
-// Clear removes all entries, and keeps their storage.
-func (m *Map[V]) Clear() {
-	clear(m.slots)
-	clear(m.values)
-	m.keys, m.values = m.keys[:0], m.values[:0]
-}
-
 func hashOf(key []int32) uint32 {
 	const odd = 0x9E3779B97F4A7C15
 	hash := uint64(len(key))

@@ -12,8 +12,8 @@ import (
 
 func TestMapAgreesWithGo(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	var m memo.Map[int]
 	for range 2 {
+		var m memo.Map[int]
 		counts := map[string]int{}
 		for range 20_000 {
 			key := make([]int32, rng.IntN(5))
@@ -27,7 +27,6 @@ func TestMapAgreesWithGo(t *testing.T) {
 			counts[fmt.Sprint(key)]++
 		}
 		require.Equal(t, len(counts), m.Len())
-		m.Clear()
 	}
 }
 

@@ -48,7 +48,7 @@ func (l *Layout) cut(src Source, limit int64, emit func(Piece) error) error {
 			return fmt.Errorf("%v has no zero, so it cannot be split into a sum", dtype)
 		}
 	}
-	holders, nothing := l.holders(), boxOf(shape).empty()
+	tiles, nothing := int64(len(l.byID))/l.holders(), boxOf(shape).empty()
 	for chunk := range l.chunks(shape, limit) {
 		real := chunk.within(boxOf(shape))
 		data := tensor.New(dtype, 0)
@@ -58,28 +58,38 @@ func (l *Layout) cut(src Source, limit int64, emit func(Piece) error) error {
 				return err
 			}
 		}
-		for i := range int64(len(l.byID)) / holders {
+		for i := range tiles {
 			tile := l.paddedTile(i, shape)
-			if part := chunk.within(tile); !part.empty() || nothing {
-				values, from := tensor.New(dtype, part.shape...), tile.within(real)
-				if !from.empty() {
-					tensor.Copy(values.View(), data.View(from.start...), from.shape)
-				}
-				zeros := values
-				if zero != nil {
-					zeros = tensor.New(dtype, part.shape...)
-					zeros.Fill(zero)
-				}
-				for at := i * holders; at < (i+1)*holders; at++ {
-					p := Piece{l.grid.Devices[at], values}
-					if at/l.replicas%l.grid.Parts > 0 {
-						p.Data = zeros
-					}
-					if err := emit(p); err != nil {
-						return err
-					}
-				}
+			part := chunk.within(tile)
+			if part.empty() && !nothing {
+				continue
 			}
+			values := tensor.New(dtype, part.shape...)
+			if from := tile.within(real); !from.empty() {
+				tensor.Copy(values.View(), data.View(from.start...), from.shape)
+			}
+			if err := l.handOut(i, values, zero, emit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// handOut gives values to each holder of tile i. If zero is set, all partial values but the first are that instead.
+func (l *Layout) handOut(i int64, values, zero *tensor.Tensor, emit func(Piece) error) error {
+	rest := values
+	if zero != nil {
+		rest = tensor.New(values.DType(), values.Shape()...)
+		rest.Fill(zero)
+	}
+	for at := i * l.holders(); at < (i+1)*l.holders(); at++ {
+		p := Piece{l.grid.Devices[at], values}
+		if at/l.replicas%l.grid.Parts > 0 {
+			p.Data = rest
+		}
+		if err := emit(p); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"container/heap"
-	"maps"
 	"slices"
 	"strings"
 
@@ -255,7 +254,7 @@ func (c *coverage) needsPrecision() bool {
 }
 
 func (c *coverage) has(s status) bool {
-	return slices.Contains(slices.Collect(maps.Values(c.status)), s)
+	return slices.ContainsFunc(c.flow.ops, func(op ir.Op) bool { return c.status[op.ID()] == s })
 }
 
 func (c *coverage) complete() bool {

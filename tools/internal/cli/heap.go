@@ -31,7 +31,10 @@ func tuneHeap(args []string) {
 	}
 	usual := debug.SetGCPercent(100 * firstHeap / (4 << 20)) // the least goal is 4 MB for each 100 percent
 	for i, arg := range args {
-		if size := textSize(arg); size >= tinyInput && (i == 0 || args[i-1] != "-o" && args[i-1] != "--output") {
+		if i > 0 && (args[i-1] == "-o" || args[i-1] == "--output") {
+			continue
+		}
+		if size := textSize(arg); size >= tinyInput {
 			prepareHeap(int(min(6*size+2<<20, preparedHeap)), int(min(24*size+32<<20, preparedHeap)))
 			break
 		}
